@@ -1,0 +1,1 @@
+"""Acts, families of comparisons, and the axioms as tests on their graphs."""

@@ -1,0 +1,1 @@
+"""Did they choose as if they were Bayesian?"""

@@ -1,0 +1,1 @@
+"""Utilities and priors that reproduce a family, or proofs that none does."""

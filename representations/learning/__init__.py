@@ -1,0 +1,1 @@
+"""What a Bayesian comes to believe, in continuous and in discrete time."""
