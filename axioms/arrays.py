@@ -1,0 +1,105 @@
+"""Integer arrays that never overflow, and set operations on their rows.
+
+An exact array is int64 while its entries are small, and holds Python integers otherwise.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+_ROOM = 1 << 61  # leaves room to add or subtract two results
+
+
+def largest(array: Array) -> int:
+    """The largest absolute value."""
+    return int(np.abs(array).max()) if array.size else 0
+
+
+def integers(values: Any) -> Array:
+    """An exact array of these integers."""
+    try:
+        array = np.array(values, dtype=np.int64)
+    except OverflowError:
+        return np.array(values, dtype=object)
+    small = not array.size or (array.min() > -_ROOM and array.max() < _ROOM)
+    return array if small else array.astype(object)
+
+
+def widened(first: Array, second: Array, terms: int = 1) -> tuple[Array, Array]:
+    """Both arrays, in a type that holds any sum of `terms` products of their entries."""
+    both_small = first.dtype != object and second.dtype != object
+    if both_small and largest(first) * largest(second) * terms < _ROOM:
+        return first, second
+    return first.astype(object, copy=False), second.astype(object, copy=False)
+
+
+def product(first: Array, second: Array) -> Array:
+    """The exact matrix product."""
+    first, second = widened(first, second, first.shape[-1])
+    return first @ second
+
+
+def signs(array: Array) -> Array:
+    """-1, 0 or 1 for each exact number."""
+    return (array > 0).astype(np.int8) - (array < 0).astype(np.int8)
+
+
+def primitive(rows: Array) -> Array:
+    """Each row divided by the greatest common divisor of its entries."""
+    if not rows.size:
+        return rows
+    divisors = np.abs(np.gcd.reduce(rows, axis=-1, keepdims=True))
+    reduced = rows // np.maximum(divisors, 1)
+    return integers(reduced) if reduced.dtype == object else reduced
+
+
+def classes(rows: Array) -> Array:
+    """A label for each row of integers, the same exactly where the rows are."""
+    if rows.dtype == object:
+        seen: dict[tuple[int, ...], int] = {}
+        labels = [seen.setdefault(tuple(row), len(seen)) for row in rows.tolist()]
+        return np.array(labels, dtype=np.int64)
+    if not rows.size:
+        return np.zeros(len(rows), dtype=np.int64)
+    width, radix = rows.shape[1], 2 * largest(rows) + 1
+    if radix.bit_length() * width < 62:
+        return rows @ radix ** np.arange(width, dtype=np.int64)
+    packed = np.ascontiguousarray(rows).view(f"V{rows.itemsize * width}").ravel()
+    return np.unique(packed, return_inverse=True)[1]
+
+
+def first_of_each(labels: Array) -> Array:
+    """Where each label first occurs, in order."""
+    return np.sort(np.unique(labels, return_index=True)[1])
+
+
+def renumbered(labels: Array, bound: int | None = None) -> tuple[Array, Array]:
+    """The distinct labels in order, and each label's place among them.
+
+    Knowing that labels lie in range(bound) saves the sort.
+    """
+    if bound is None or bound > 8 * labels.size + 1000:
+        distinct, places = np.unique(labels, return_inverse=True)
+        return distinct, places.reshape(labels.shape)
+    present = np.zeros(bound, dtype=bool)
+    present[labels] = True
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[labels]
+
+
+def matches(first: Array, second: Array) -> tuple[Array, Array]:
+    """All i and j with first[i] == second[j]."""
+    order = np.argsort(second, kind="stable")
+    ordered = second[order]
+    starts = np.searchsorted(ordered, first, side="left")
+    counts = np.searchsorted(ordered, first, side="right") - starts
+    i = np.repeat(np.arange(len(first)), counts)
+    return i, order[np.arange(len(i)) + (starts - np.cumsum(counts) + counts)[i]]
+
+
+def batches(items: Array, partners: int) -> list[Array]:
+    """The items in batches, each small enough to pair with every partner."""
+    size = max(1, 1_000_000 // max(1, partners))
+    return [items[start : start + size] for start in range(0, len(items), size)]
