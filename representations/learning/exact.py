@@ -1,0 +1,171 @@
+"""Numbers that keep their kind: integers and fractions exact, floats floats, symbols symbolic."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from fractions import Fraction
+from numbers import Integral, Rational, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import sympy
+
+from representations.learning.floats import require
+
+Number: TypeAlias = Any
+"""An int, a Fraction, a float or a SymPy expression."""
+
+LONGEST = 10_000  # factors in an exact product; a longer one would take minutes to reduce
+FLOAT_SLACK = 1e-9  # how far chances given as floats may be from adding up to 1
+
+
+def plain(value: Number) -> Number:
+    """The simplest Python number equal to a value, or the value itself if it is symbolic."""
+    if isinstance(value, Rational):
+        if value.denominator == 1:
+            return int(value.numerator)
+        return value if isinstance(value, Fraction) else Fraction(value)
+    return float(value) if isinstance(value, Real) else value
+
+
+def number(name: str, value: Any) -> Number:
+    value = plain(value.item() if isinstance(value, np.bool_) else value)
+    if isinstance(value, sympy.Expr):
+        valid = value.is_real is not False and not value.has(sympy.nan)
+    else:
+        valid = isinstance(value, Rational) or (isinstance(value, float) and math.isfinite(value))
+    if not valid:
+        raise ValueError(f"{name} must be a finite real number or a SymPy symbol, not {value!r}.")
+    return value
+
+
+def array(name: str, values: Any) -> np.ndarray:
+    """An array of floats, of machine integers, or of exact and symbolic objects."""
+    try:
+        found = np.array(values.tolist() if isinstance(values, sympy.MatrixBase) else values)
+    except ValueError:
+        raise ValueError(f"{name} must have rows of one length.") from None
+    if not found.size:
+        return found.astype(int)
+    if found.dtype.kind in "biu":
+        return found.astype(int) if found.dtype == bool else found
+    if found.dtype.kind == "f":
+        require(name, found, np.isfinite(found), "finite")
+        return found.astype(float)
+    found = each(lambda value: number(name, value), found.astype(object))
+    kinds = {type(value) for value in found.flat}
+    return found.astype(float) if float in kinds and kinds <= {int, float, Fraction} else found
+
+
+def each(function: Callable[[Number], Any], values: np.ndarray) -> np.ndarray:
+    return np.asarray(np.frompyfunc(function, 1, 1)(values), dtype=object)
+
+
+def widened(values: np.ndarray) -> np.ndarray:
+    """Machine integers as Python's, whose sums and products cannot overflow."""
+    return values.astype(object) if values.dtype.kind in "iu" else values
+
+
+def check(name: str, values: Any, test: Callable[[Any], Any], rule: str) -> None:
+    """Refuse values that fail a test. Symbols pass unless SymPy can tell that they fail."""
+    values = np.asarray(values)
+    if values.dtype == object:
+        allowed = each(lambda value: test(value) not in (False, sympy.false), values).astype(bool)
+    else:
+        allowed = test(values)
+    require(name, values, allowed, rule)
+
+
+def is_whole(value: Any) -> Any:
+    if isinstance(value, sympy.Expr):
+        return value.is_integer is not False
+    return value % 1 == 0
+
+
+def positive(name: str, value: Any) -> Number:
+    value = number(name, value)
+    check(name, value, lambda value: value > 0, "positive")
+    return value
+
+
+def chance(name: str, value: Any) -> Number:
+    value = number(name, value)
+    check(name, value, lambda value: (value >= 0) & (value <= 1), "between 0 and 1")
+    return value
+
+
+def distribution(name: str, chances: Mapping[Any, Any]) -> dict[Hashable, Number]:
+    """Chances that add up to 1: exactly, unless some are floats."""
+    if not isinstance(chances, Mapping):
+        raise ValueError(f"{name} must map each value to its chance, not be {chances!r}.")
+    read = {key: chance(f"{name}[{key!r}]", value) for key, value in chances.items()}
+    total = tidy(sum(read.values()))
+    if isinstance(total, float):
+        if abs(total - 1) <= FLOAT_SLACK:
+            return read
+    elif total == 1:
+        return read
+    raise ValueError(f"The chances in {name} add up to {total}, not 1.")
+
+
+def divide(top: Any, bottom: Number) -> Any:
+    """Division in which two integers give a fraction."""
+    if isinstance(top, np.ndarray):
+        return top / float(bottom) if top.dtype == float else each(lambda x: divide(x, bottom), top)
+    return plain(top / (Fraction(int(bottom)) if isinstance(bottom, Integral) else bottom))
+
+
+def tidy(value: Number) -> Number:
+    return plain(sympy.factor(value) if isinstance(value, sympy.Expr) else value)
+
+
+def decimal(name: str, value: Any) -> Fraction:
+    """The fraction that a number stands for, such as 1/10 for 0.1: some results turn on ties."""
+    value = number(name, value)
+    if isinstance(value, sympy.Expr):
+        raise ValueError(f"{name} must be a fraction or a decimal here, not {value}.")
+    if not isinstance(value, float):
+        return Fraction(value)
+    # 1 − 0.7 and 2/3 miss the fractions that they stand for only by rounding.
+    simple = Fraction(value).limit_denominator(10**6)
+    return simple if math.isclose(simple, value, rel_tol=1e-14) else Fraction(repr(value))
+
+
+def fractions(chances: Mapping[Any, Number]) -> dict[Any, Fraction]:
+    """Chances as fractions that add up to exactly 1."""
+    read = {key: decimal("a chance", value) for key, value in chances.items()}
+    total = sum(read.values())
+    return {key: value / total for key, value in read.items()}
+
+
+def to_float(value: Number) -> float:
+    if isinstance(value, sympy.Expr) and value.free_symbols:
+        raise ValueError(f"This needs numbers, but {value} is symbolic.")
+    return float(value)
+
+
+def log(value: Number) -> float:
+    """The logarithm, also of 0 and of fractions beyond the range of floats."""
+    if value == 0:
+        return -math.inf
+    if isinstance(value, Fraction) and not 1e-300 < value < 1e300:
+        return math.log(value.numerator) - math.log(value.denominator)
+    return math.log(to_float(value))
+
+
+def rounded(value: sympy.Expr) -> Number:
+    """A float, or a SymPy Float where a float would underflow or overflow."""
+    value = value.evalf()
+    return plain(value) if value.is_zero or not value.is_Float or 1e-300 < value < 1e300 else value
+
+
+def kinds(*values: Any) -> set[type]:
+    """Which of `float` and `sympy.Expr` occur among these numbers or arrays."""
+    found: set[type] = set()
+    for value in map(np.asarray, values):
+        found |= set(map(type, value.flat)) if value.dtype == object else {value.dtype.type}
+    return {kind for kind in (float, sympy.Expr) if any(issubclass(each, kind) for each in found)}
+
+
+def has_floats(*values: Any) -> bool:
+    """Whether some of these numbers or arrays are floats, and none is symbolic."""
+    return kinds(*values) == {float}
