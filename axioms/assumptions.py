@@ -20,9 +20,10 @@ class KnownChance:
     event: States
     given: States
     chance: Fraction
+    is_likelihood: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Assumptions:
     """An `assume` block, with its defaults filled in and its events as sets of state numbers."""
 

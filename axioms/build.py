@@ -5,8 +5,7 @@ on to `Design`. Wherever an act or event is expected, its name or its value will
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from fractions import Fraction
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -71,8 +70,8 @@ def from_scores(
 ) -> Family:
     """The family that ranks the acts by `score(act, event)`, at Ω and at each event.
 
-    Exact scores tie when they are equal. Float scores that are closer than `tolerance` times
-    the largest one may differ by rounding alone, so those acts are left unranked between them.
+    Exact scores tie when they are equal. Float scores also tie when they differ by no more than
+    rounding: `tolerance` times the largest score at that event.
     """
     names, act_names, event_names = _design_with(states, outcomes, acts, events, design)
     values = [names.act(names.acts.names[name]) for name in act_names]
@@ -206,18 +205,14 @@ def _by_score(scores: list[Any], acts: list[int], event: int, tolerance: float) 
         raise InputError("a score is missing or NaN.")
     ranked = sorted(zip(scores, acts, strict=True), key=lambda pair: pair[0], reverse=True)
     floats = [score for score in scores if isinstance(score, float | np.floating)]
-    if not floats:
+    if not floats or not tolerance:
         return _chain(ranked, event)
     coarsest = max(float(np.finfo(kind).eps) for kind in set(map(type, floats)))
-    size = max((abs(float(score)) for score in scores if np.isfinite(float(score))), default=0)
-    blur = Fraction(max(tolerance, 16 * coarsest) * size if tolerance else 0)
-    tiers = [[ranked[0][1]]]
-    for (high, _), (low, act) in pairwise(ranked):
-        if high != low and high - low > blur:
-            tiers.append([])
-        tiers[-1].append(act)
-    pairs = ((f, g) for upper, lower in pairwise(tiers) for f in upper for g in lower)
-    return [(better, STRICT, worse, event) for better, worse in pairs]
+    size = max((abs(float(score)) for score in floats if np.isfinite(score)), default=0)
+    blur = max(tolerance, 16 * coarsest) * size
+    steps = (high != low and high - low > blur for (high, _), (low, _) in pairwise(ranked))
+    tiers = accumulate(map(int, steps), initial=0)
+    return _chain([(tier, act) for tier, (_, act) in zip(tiers, ranked, strict=True)], event)
 
 
 def _indices(name: str, values: Any, count: int | None, least: int = 0) -> Any:

@@ -220,7 +220,7 @@ class Design:
                 # TOML reads the bare key 2.5 as a table "2" that holds a key "5".
                 dotted = f"{outcome}.{next(iter(value), '')}"
                 raise InputError(f'a name with a dot needs quotes: write "{dotted}" = ...')
-            number = self._outcome_number(outcome)
+            number = self.outcome_number(outcome)
             if number is None:
                 raise unknown("outcome", outcome, self.outcomes)
             if number in chances:
@@ -273,9 +273,10 @@ class Design:
     def _act_number(self, name: Any) -> int | None:
         number = self.acts.number_of.get(_name(name))
         # The outcomes were named first, so an outcome's number is also its name's.
-        return self._outcome_number(name) if number is None else number
+        return self.outcome_number(name) if number is None else number
 
-    def _outcome_number(self, outcome: Any) -> int | None:
+    def outcome_number(self, outcome: Any) -> int | None:
+        """The number of an outcome, given by its name or as its amount."""
         number = self._outcome_numbers.get(_name(outcome))
         if number is None and self._by_amount and is_number(outcome):
             return self._by_amount.get(exact(outcome))

@@ -118,12 +118,14 @@ def testable(graphs: Graphs) -> bool:
         shape = acts.tobytes(), components.tobytes()
         if shape in seen:
             continue
-        pattern_found = False
+        neighbours = None
         for f, g, grounds in _patterns(dominance, event, components):
-            pattern_found = True
-            if not grounds or _can_be_cut(_neighbours(graphs, event), g, f, grounds):
+            if not grounds:
                 return True
-        if not pattern_found:
+            neighbours = neighbours or _neighbours(graphs, event)
+            if _can_be_cut(neighbours, g, f, grounds):
+                return True
+        if neighbours is None:
             seen.add(shape)
     return False
 
@@ -132,11 +134,14 @@ def _patterns(
     dominance: _Dominance, event: int, components: Array
 ) -> Iterator[tuple[int, int, list[tuple[int, int]]]]:
     """As `pairs`, with directions ignored, less those that ask for both f R g and g P f."""
-    constant = dominance.family.is_constant[dominance.graphs.acts_at(event)]
+    acts = dominance.graphs.acts_at(event)
+    constant, lottery = dominance.family.is_constant[acts], dominance.family.acts[acts, 0]
     return dominance.pairs(
         event,
         components,
-        wanted=lambda g, f: ~(constant[f] & constant[g]) | (dominance.order is not None),
+        wanted=lambda g, f: (
+            ~(constant[f] & constant[g]) | dominance.evident(lottery[f], lottery[g])
+        ),
         ranked=lambda upper, lower: components[upper] == components[lower],
     )
 

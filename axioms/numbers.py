@@ -23,8 +23,8 @@ def exact(value: object) -> Fraction:
 
     A float stands for the simple fraction that it rounds, else for its shortest decimal.
 
-    >>> [str(exact(x)) for x in (0.1, 1 / 3, 1 - 0.9, "40%", "2/6", 1e-30 * 0)]
-    ['1/10', '1/3', '1/10', '2/5', '1/3', '0']
+    >>> [str(exact(x)) for x in (0.1, 1 / 3, 1 - 0.9, "40%", "2/6")]
+    ['1/10', '1/3', '1/10', '2/5', '1/3']
     """
     if isinstance(value, str):
         return _from_text(value)
@@ -73,10 +73,16 @@ def distribution(values: Sequence[object]) -> tuple[tuple[int, ...], int]:
     return tuple(each // common for each in numerators), denominator // common
 
 
+def fraction_text(number: Fraction | int) -> str:
+    """As `str`, without Python's limit on digits."""
+    above, below = (format(Decimal(part), "f") for part in number.as_integer_ratio())
+    return above if below == "1" else f"{above}/{below}"
+
+
 def decimal_text(number: Fraction) -> str:
     """A decimal where a short one is exact, else the fraction."""
     if 10**18 % number.denominator:
-        return str(number)
+        return fraction_text(number)
     places = next(k for k in range(19) if 10**k % number.denominator == 0)
     return format(Decimal(f"{int(number * 10**places)}e-{places}"), "f")
 

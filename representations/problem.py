@@ -1,0 +1,129 @@
+"""The one question: are there beliefs and a utility, shared by all, that meet these comparisons?
+
+Comparison k, made at A, says `μᵀ D_k u` >, >= or = 0, where D_k is f − g. Its μ is A's own belief
+if A has one, and otherwise the prior with its weights off A zeroed. Verdicts, null events, the
+rungs of `fails_at`, conflicts and ranges are all this question with other fields.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from axioms.arrays import Array, product, widened
+from axioms.family import Family
+from axioms.relation import satisfied
+from representations.linear import floats
+
+PRIOR = 0  # the prior is the belief of event 0, Ω
+UTILITY = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """`form` stands in `relation` to zero: on the belief given event `about`, or on UTILITY."""
+
+    about: int
+    form: Array
+    relation: int
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A utility and beliefs by event, each up to a positive factor.
+
+    An event with no belief of its own uses the prior's conditional.
+    """
+
+    utility: Array
+    beliefs: dict[int, Array]
+
+    def weights(self, family: Family) -> Array:
+        """Each event's weights on the states."""
+        prior = self.beliefs.get(PRIOR, np.zeros(len(family.states), dtype=np.int64))
+        table = (family.events * prior).astype(np.result_type(prior, *self.beliefs.values()))
+        for event, belief in self.beliefs.items():
+            table[event] = belief
+        return table
+
+    def gaps(self, family: Family, rows: Array) -> Array:
+        """How far each comparison's left act is ahead, up to a positive factor for each event."""
+        weights = self.weights(family)
+        if self.utility.dtype == float:
+            weights /= np.maximum(np.abs(weights).sum(axis=1, keepdims=True), 1e-300)
+            chances = floats(family.chances.reshape(1, -1)).reshape(family.chances.shape)
+            prizes = chances @ self.utility
+        else:
+            weights, prizes = widened(
+                weights, product(family.chances, self.utility), 2 * weights.shape[1]
+            )
+        everything = len(rows) == len(family)
+        columns = family.event, family.left, family.right
+        event, left, right = columns if everything else (column[rows] for column in columns)
+        if len(weights) * len(family.acts) > 4 * len(rows):
+            ahead = prizes[family.acts[left]] - prizes[family.acts[right]]
+            return (ahead * weights[event]).sum(axis=1)
+        values, offsets = (weights @ prizes[family.acts].T).ravel(), event * len(family.acts)
+        return values[offsets + left] - values[offsets + right]
+
+    def fails(self, family: Family, rows: Array) -> Array:
+        """Which of the comparisons this exact solution does not reproduce."""
+        unbelieved = ~np.any(self.weights(family) != 0, axis=1)
+        failed = ~satisfied(self.gaps(family, rows), family.relation[rows])
+        return failed | unbelieved[family.event[rows]] if unbelieved.any() else failed
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`rows` are indices of comparisons, in order, and `blocks` the events with their own belief.
+
+    Events that use the prior must have positive mass. So must each mask in `possible`, and the
+    states in `null` have none. Unless `confined`, an event's own belief may lie anywhere in Ω.
+    Unless `assumed`, the utility may have any shape. The prior always obeys the assumptions.
+    """
+
+    family: Family
+    rows: Array
+    blocks: tuple[int, ...] = (PRIOR,)
+    confined: bool = True
+    assumed: bool = True
+    null: Array | None = None
+    possible: tuple[Array, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+
+    @classmethod
+    def of(cls, family: Family) -> "Problem":
+        """Is the family Bayesian, with no null event?"""
+        return cls(family, np.arange(len(family)))
+
+    def part(self, blocks: list[int]) -> "Problem":
+        """The problem that these blocks pose by themselves."""
+        events = np.flatnonzero(np.isin(self.block_of, blocks)).tolist()
+        rows = np.sort(np.concatenate([self.family.by_event[event] for event in events]))
+        if len(self.rows) < len(self.family):
+            rows = np.intersect1d(rows, self.rows, assume_unique=True)
+        conditions = tuple(c for c in self.conditions if c.about == UTILITY or c.about in events)
+        ordered = tuple(sorted(blocks, key=lambda block: block != PRIOR))
+        return replace(self, rows=rows, blocks=ordered, conditions=conditions)
+
+    @cached_property
+    def block_of(self) -> Array:
+        """For each event, the event whose belief it uses."""
+        owners = np.zeros(len(self.family.events), dtype=np.int64)
+        owners[list(self.blocks)] = self.blocks
+        return owners
+
+    @cached_property
+    def events(self) -> Array:
+        """The events that are conditioned on."""
+        used = np.zeros(len(self.family.events), dtype=bool)
+        used[self.family.event[self.rows]] = True
+        used[[c.about for c in self.conditions if c.about != UTILITY]] = True
+        return np.flatnonzero(used)
+
+    @cached_property
+    def known_positive(self) -> list[Array]:
+        """Masks of the sets that the prior must give mass, whichever events are null."""
+        states = np.arange(len(self.family.states))
+        assumed = (np.isin(states, list(s)) for _, s in self.family.design.assumptions.possible)
+        return [self.family.events[PRIOR], *self.possible, *assumed]

@@ -1,0 +1,1 @@
+"""One adapter for each solver. Float solvers only guide; exact ones decide."""

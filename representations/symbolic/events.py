@@ -1,0 +1,135 @@
+"""Bayes' rule, checked against each event's own comparisons.
+
+Conditioning the prior and then finding the same quotient would prove nothing. So, given the
+utility, the comparisons made at A become linear constraints on an unknown μ_A. Where they leave
+one solution, SymPy solves for it and subtracts μ(· ∩ A)/μ(A). Where they leave many, SymPy puts
+that quotient into each of them.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy.polys.matrices import DomainMatrix
+
+from axioms.arrays import Array, classes, first_of_each, product
+from axioms.family import Family
+from axioms.relation import STRICT, TIE, WEAK, satisfied
+from representations import linear
+from representations.algebraic import Algebraic, Number
+from representations.deadline import Deadline
+from representations.representation import Representation
+
+
+@dataclass(frozen=True)
+class EventCheck:
+    """One event's check. `case` says what was done:
+
+    - "solved": its comparisons pin μ_A down; `belief` is the solution, and `residuals` what is
+      left of it once the Bayesian posterior is subtracted;
+    - "satisfied": they do not, and the Bayesian posterior, `belief`, was put into each;
+    - "null": the prior gives it no mass, so `belief`, its own, was put into each.
+    """
+
+    event: str
+    case: str
+    holds: bool
+    comparisons: int
+    belief: Mapping[Any, Number]
+    residuals: Mapping[Any, Number] | None
+
+
+def check_events(
+    family: Family, representation: Representation, deadline: Deadline
+) -> Iterator[EventCheck]:
+    """Check each event that is conditioned on, in turn. Raises OutOfTime."""
+    numbers = [*representation.utility.values(), *representation.prior.values()]
+    numbers += [n for belief in representation.posteriors.values() for n in belief.values()]
+    field = _Field(next((n for n in numbers if isinstance(n, Algebraic)), None))
+    utility = [representation.utility[outcome] for outcome in family.outcomes]
+    is_rational = not any(isinstance(value, Algebraic) for value in utility)
+    scaled = linear.whole(utility) if is_rational else np.array(utility, dtype=object)  # type: ignore[arg-type]
+    for event in range(1, len(family.events)):
+        deadline.check()
+        name, indices = family.event_name(event), family.by_event[event]
+        inside = np.flatnonzero(family.events[event])
+        states = [family.states[state] for state in inside]
+        rows = product(family.differences(indices)[:, inside], scaled)
+        relations = family.relation[indices]
+        mass = field.matrix([[representation.prior[state] for state in states]])
+        total = sum(mass.to_list()[0], field.domain.zero)
+        if not total:
+            case, belief = (
+                "null",
+                field.matrix([[representation.posteriors[name][s] for s in states]]),
+            )
+        else:
+            case, belief = "satisfied", mass * (field.domain.one / total)
+        residuals = None
+        equations = _equations(rows, relations, deadline) if is_rational else rows[relations == TIE]
+        if total and (solved := _solved(field, equations)) is not None:
+            residuals = dict(zip(states, field.numbers(solved - belief), strict=True))
+            case, belief = "solved", solved
+        gaps = field.numbers(belief * field.matrix(rows.tolist()).transpose())
+        holds = satisfied(np.array(gaps, dtype=object), relations).all()
+        holds = holds and not (residuals and any(r != 0 for r in residuals.values()))
+        named = dict(zip(states, field.numbers(belief), strict=True))
+        yield EventCheck(name, case, bool(holds), len(indices), named, residuals)
+
+
+def _equations(rows: Array, relations: Array, deadline: Deadline) -> Array:
+    """The rows that every belief meets with equality: ties, and weak rows that leave no room."""
+    count = rows.shape[1]
+    rows = np.concatenate([rows, np.eye(count, dtype=np.int64)])
+    relations = np.append(np.minimum(relations, WEAK), np.full(count, WEAK))
+    relations[~np.any(rows != 0, axis=1)] = TIE
+    while np.any(relations == WEAK):
+        answer = linear.solve(rows, np.where(relations == WEAK, STRICT, TIE), deadline)
+        if not isinstance(answer, linear.Mixture):
+            break
+        relations[answer.indices] = TIE
+    equal = rows[relations == TIE]
+    return equal[first_of_each(classes(equal))]
+
+
+def _solved(field: "_Field", equations: Array) -> DomainMatrix | None:
+    """The one probability vector that solves the equations, if there is just one."""
+    count = equations.shape[1]
+    if len(equations) < count - 1:
+        return None
+    augmented = [[*row, 0] for row in equations.tolist()] + [[1] * (count + 1)]
+    reduced, pivots = field.matrix(augmented).rref()
+    return reduced[:count, count:].transpose() if pivots == tuple(range(count)) else None
+
+
+class _Field:
+    """SymPy's rationals, with the representation's root adjoined if it has one."""
+
+    def __init__(self, irrational: Algebraic | None) -> None:
+        self.root, self.domain = irrational and irrational.root, sympy.QQ
+        if self.root is not None:
+            minimal = sympy.Poly(self.root.coefficients[::-1], sympy.Dummy(), domain=sympy.QQ)
+            self.domain = sympy.QQ.algebraic_field((minimal, sympy.Dummy("root")))
+
+    def matrix(self, rows: list[list[Any]]) -> DomainMatrix:
+        entries = [[self._element(number) for number in row] for row in rows]
+        return DomainMatrix(entries, (len(rows), len(rows[0])), self.domain)
+
+    def numbers(self, row: DomainMatrix) -> list[Number]:
+        def fraction(value: Any) -> Fraction:
+            return Fraction(int(value.numerator), int(value.denominator))
+
+        if self.root is None:
+            return [fraction(value) for value in row.to_list()[0]]
+        return [
+            self.root.number([fraction(c) for c in v.to_list()[::-1]]) for v in row.to_list()[0]
+        ]
+
+    def _element(self, number: Any) -> Any:
+        if self.root is None:
+            return sympy.QQ(*number.as_integer_ratio())
+        coefficients = number.coefficients if isinstance(number, Algebraic) else [number]
+        return self.domain.new([sympy.QQ(*each.as_integer_ratio()) for each in coefficients[::-1]])

@@ -1,0 +1,185 @@
+"""Some of a problem's comparisons as a dense bilinear system, in the coordinates of its cones."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from axioms.arrays import Array, product
+from axioms.relation import STRICT, TIE, satisfied
+from representations.cone import (
+    GIVEN,
+    NOT_NULL,
+    Cone,
+    prior_cone,
+    side_by_side,
+    utility_cone,
+    weights_on,
+)
+from representations.linear import unit_rows
+from representations.problem import PRIOR, UTILITY, Problem, Solution
+from representations.proof import BeliefForm
+
+BELIEFS, TASTES = 0, 1
+Point = tuple[Array, Array]  # coordinates of the beliefs and of the utility, exact or in floats
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """Row k is comparison `rows[k]`: `θ @ tensor[k] @ φ` stands in `relations[k]` to zero."""
+
+    problem: Problem
+    rows: Array
+    tensor: Array
+    relations: Array
+    cones: tuple[Cone, Cone]
+
+    @classmethod
+    def of(cls, problem: Problem, rows: Array) -> "System":
+        family = problem.family
+        beliefs, tastes = belief_cone(problem, rows), taste_cone(problem)
+        prizes = product(family.chances, tastes.basis)
+        tensor = prizes[family.acts[family.left[rows]]] - prizes[family.acts[family.right[rows]]]
+        if problem.confined:
+            tensor *= family.events[family.event[rows], :, None]
+        count = len(family.states)
+        if beliefs.size < len(beliefs.basis):
+            owners = problem.block_of[family.event[rows]]
+            parts, order = [], []
+            for place, block in enumerate(problem.blocks):
+                order.append(np.flatnonzero(owners == block))
+                basis = beliefs.basis[place * count : (place + 1) * count]
+                parts.append(product(basis.T, tensor[order[-1]]))
+            tensor, rows = np.concatenate(parts), rows[np.concatenate(order)]
+        return cls(problem, rows, tensor, family.relation[rows], (beliefs, tastes))
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return self.cones[BELIEFS].size, self.cones[TASTES].size
+
+    @property
+    def flat(self) -> Array:
+        """Each row as a linear form in W = θφᵀ."""
+        return self.tensor.reshape(len(self.rows), self.sizes[0] * self.sizes[1])
+
+    @cached_property
+    def units(self) -> Array:
+        """The tensor in floats, each row of length 1."""
+        return unit_rows(self.flat).reshape(self.tensor.shape)
+
+    @cached_property
+    def all_relations(self) -> Array:
+        """The relations of the rows, then of the facts on beliefs, then of those on tastes."""
+        return np.concatenate([self.relations, *(cone.relations for cone in self.cones)])
+
+    @cached_property
+    def pinned(self) -> int | None:
+        """A side that is known up to a positive factor, which makes the system linear."""
+        for side in (TASTES, BELIEFS):
+            cone = self.cones[side]
+            is_ray = cone.size == 1 and np.any(cone.relations == STRICT)
+            if is_ray and any(self.allows(side, np.array([sign])) for sign in (1, -1)):
+                return side
+        return None
+
+    def only(self, kept: Array) -> "System":
+        return System(
+            self.problem, self.rows[kept], self.tensor[kept], self.relations[kept], self.cones
+        )
+
+    def given(self, side: int, facts: Array, relation: int | Array, tags: int | Array) -> "System":
+        """The system in which these forms on one side stand in the relation to zero."""
+        cone, tensor = self.cones[side], self.tensor
+        if isinstance(relation, int) and relation == TIE:
+            cone, change = cone.where_zero(facts, frozenset(np.ravel(tags).tolist()))
+            tensor = product(tensor, change) if side == TASTES else product(change.T, tensor)
+        else:
+            cone = cone.given(facts, relation, tags)
+        return self.with_cone(side, cone, tensor)
+
+    def with_cone(self, side: int, cone: Cone, tensor: Array | None = None) -> "System":
+        cones = (cone, self.cones[TASTES]) if side == BELIEFS else (self.cones[BELIEFS], cone)
+        return replace(self, cones=cones, tensor=self.tensor if tensor is None else tensor)
+
+    def fixing(self, side: int, value: Array) -> tuple[Array, Array]:
+        """The linear rows, and their relations, that the other side must meet."""
+        rows = product(self.tensor if side == TASTES else self.tensor.transpose(0, 2, 1), value)
+        other = self.cones[1 - side]
+        return np.concatenate([rows, other.forms]), np.append(self.relations, other.relations)
+
+    def allows(self, side: int, value: Array) -> bool:
+        cone = self.cones[side]
+        return bool(satisfied(product(cone.forms, value), cone.relations).all())
+
+    def fails(self, point: Point) -> Array:
+        """Which rows an exact point does not meet."""
+        beliefs, tastes = point
+        return ~satisfied(product(product(self.tensor, tastes), beliefs), self.relations)
+
+    def holds(self, point: Point) -> bool:
+        """Whether an exact point meets every row and fact, with a utility that is not constant."""
+        allowed = self.allows(BELIEFS, point[BELIEFS]) and self.allows(TASTES, point[TASTES])
+        return allowed and bool(np.any(point[TASTES] != 0)) and not self.fails(point).any()
+
+    def solution(self, point: Point) -> Solution:
+        """A point as weights on states and utilities of outcomes."""
+        beliefs, utility = (
+            unit_rows(cone.basis.reshape(1, -1)).reshape(cone.basis.shape) @ value
+            if value.dtype == float
+            else product(cone.basis, value)
+            for cone, value in zip(self.cones, point, strict=True)
+        )
+        blocks = self.problem.blocks
+        return Solution(utility, dict(zip(blocks, beliefs.reshape(len(blocks), -1), strict=True)))
+
+    def belief_form(self, fact: Array) -> BeliefForm:
+        blocks = self.problem.blocks
+        parts = zip(blocks, fact.reshape(len(blocks), -1), strict=True)
+        return {block: part for block, part in parts if part.any()}
+
+
+def taste_cone(problem: Problem) -> Cone:
+    return _conditioned(utility_cone(problem.family.design, problem.assumed), problem, UTILITY)
+
+
+def belief_cone(problem: Problem, rows: Array) -> Cone:
+    cones = [
+        _conditioned(
+            _prior(problem, rows) if block == PRIOR else _own(problem, block), problem, block
+        )
+        for block in problem.blocks
+    ]
+    return cones[0] if len(cones) == 1 else side_by_side(cones)
+
+
+def _own(problem: Problem, event: int) -> Cone:
+    support = problem.family.events[event if problem.confined else PRIOR]
+    return weights_on(support).given(support[None].astype(np.int64), STRICT)
+
+
+def _prior(problem: Problem, rows: Array) -> Cone:
+    family = problem.family
+    cone = prior_cone(family.design.assumptions, len(family.states))
+    if problem.null is not None:
+        zeros = np.eye(len(family.states), dtype=np.int64)[problem.null]
+        cone = cone.where_zero(zeros, frozenset({GIVEN}))[0]
+    if problem.possible:
+        cone = cone.given(np.array(problem.possible, dtype=np.int64), STRICT)
+    used = np.zeros(len(family.events), dtype=bool)
+    used[family.event[rows]] = True
+    used[[c.about for c in problem.conditions if c.about != UTILITY]] = True
+    used[list(problem.blocks)] = False
+    cone = cone.given(family.events[used].astype(np.int64), STRICT, NOT_NULL)
+    return cone.tidied() if cone.equalities else cone
+
+
+def _conditioned(cone: Cone, problem: Problem, owner: int) -> Cone:
+    conditions = [
+        condition
+        for condition in problem.conditions
+        if owner == (UTILITY if condition.about == UTILITY else problem.block_of[condition.about])
+    ]
+    if not conditions:
+        return cone
+    facts = np.array([condition.form for condition in conditions])
+    return cone.assuming(facts, np.array([condition.relation for condition in conditions]))
