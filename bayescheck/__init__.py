@@ -1,1 +1,45 @@
-"""Did they choose as if they were Bayesian?"""
+"""Did they choose as if they were Bayesian?
+
+>>> import bayescheck
+>>> family = bayescheck.from_comparisons(["a", "b"], [0, 1], ["1 > 0", "0 > 1 | a"])
+>>> bayescheck.check(family).verdict
+'violated'
+"""
+
+from importlib import import_module
+from typing import Any
+
+# Each name loads on first use, which keeps the command quick to start.
+_NAMES = {
+    "axioms.acts": ("Act", "Lottery"),
+    "axioms.build": (
+        "from_arrays",
+        "from_comparisons",
+        "from_graphs",
+        "from_rankings",
+        "from_scores",
+        "to_graphs",
+    ),
+    "axioms.design": ("Design",),
+    "axioms.errors": ("InputError",),
+    "axioms.family": ("Family",),
+    "bayescheck.checking": ("check",),
+    "bayescheck.files.families": ("load", "save"),
+    "bayescheck.files.proofs": ("save_proof", "verify_proof"),
+    "bayescheck.result": ("Result",),
+    "representations.algebraic": ("Algebraic",),
+    "representations.symbolic.bayes": ("verify_bayes",),
+}
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'bayescheck' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_HOMES[name]), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

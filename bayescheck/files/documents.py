@@ -1,0 +1,75 @@
+"""TOML and JSON as plain data, with numbers kept exact."""
+
+import json
+import re
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from axioms.errors import InputError, quoted
+from axioms.numbers import MAX_DIGITS
+from bayescheck.files.disk import FilePath, read_text
+
+MAX_DEPTH = 20
+
+
+def read_document(path: FilePath, as_json: bool = False) -> Any:
+    """A file's data. It is JSON if its name or its first character says so, else TOML."""
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    as_json = as_json or Path(path).suffix.lower() == ".json" or text.lstrip().startswith("{")
+    try:
+        if as_json:
+            data = json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats)
+        else:
+            data = tomllib.loads(text, parse_float=Decimal)
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(
+            f"this is not valid {'JSON' if as_json else 'TOML'}: {error}.{_hint(text, error)}"
+        ) from None
+    except InputError:
+        raise
+    except (ValueError, ArithmeticError):
+        raise InputError(f"a number is past the limit of {MAX_DIGITS:,} digits.") from None
+    except RecursionError:
+        raise _too_deep() from None
+    level = [data]
+    for _ in range(MAX_DEPTH):
+        nested = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        level = [inner for each in nested for inner in each if isinstance(inner, dict | list)]
+    if level:
+        raise _too_deep()
+    return data
+
+
+def _too_deep() -> InputError:
+    return InputError(f"lists and tables are nested past the limit of {MAX_DEPTH} levels.")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise InputError(f"the key {quoted(key)} is given twice.")
+        table[key] = value
+    return table
+
+
+def _hint(text: str, error: Exception) -> str:
+    """The likely mend for a slip on the line that the parser names."""
+
+    found = re.search(r"line (\d+)", str(error))
+    line = text.split("\n")[int(found[1]) - 1] if found else ""
+    if re.search("[“”‘’]", line):
+        return ' Use straight quotes (") in place of curly ones.'
+    if "\xa0" in line:
+        return " The line has a non-breaking space. Type a plain one."
+    if re.search(r"[=:]\s*[\d.]+\s*[/%]", line):
+        return ' Fractions and percentages need quotes, like "1/3" or "40%".'
+    if re.search(r"=\s*\d+,\d", line):
+        return " Write decimals with a point, like 0.5."
+    return f" The line reads: {line.strip()[:80]}" if line.strip() else ""

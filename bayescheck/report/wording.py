@@ -1,0 +1,198 @@
+"""The sentences that every kind of report shares."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from axioms.design import Design
+from axioms.numbers import decimal_text, fraction_text
+from representations.algebraic import Algebraic, Number
+from representations.decide import BAYESIAN, IF_NULL, VIOLATED
+from representations.problem import PRIOR
+from representations.proof import Leaf, leaves
+
+if TYPE_CHECKING:
+    from bayescheck.result import Result
+    from representations.ranges import Interval, Range
+    from representations.symbolic.events import EventCheck
+
+TITLES = {
+    "ordering": "Ordering",
+    "constant_act_consistency": "Constant-act consistency",
+    "consequentialism": "Consequentialism",
+    "dynamic_consistency": "Dynamic consistency",
+    "monotonicity": "Monotonicity",
+    "independence": "Independence",
+    "expected_utility": "Expected utility",
+    "undecided": "Undecided",
+}
+FAILURES = {
+    "expected_utility": "At some event, no utility and belief fit even that event's comparisons.",
+    "constant_act_consistency": "Each event has expected utility by itself, but not with one utility for all.",
+    "consequentialism": "One utility fits all events, but only with beliefs on states that were ruled out.",
+    "dynamic_consistency": "One utility and a belief on each event fit, but no prior links those beliefs by Bayes' rule.",
+    "undecided": "Time ran out before the first demand that fails was found.",
+}
+UNTESTED = "Untested is not a pass: no answers to these pairs could have violated that axiom."
+ABOUT_CHOICES = "The verdict is about choices. It does not show that the chooser's private beliefs break Bayes' rule."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[Any], most: int = 8, separator: str = ", ") -> str:
+    names = [str(item) for item in items]
+    return separator.join(names[:most]) + (
+        f" and {len(names) - most:,} more" if len(names) > most else ""
+    )
+
+
+def number_text(number: Number) -> str:
+    """Exact if that is short, else a decimal that is marked as approximate."""
+    if isinstance(number, Algebraic) or number.denominator >= 10**7:
+        return f"≈{float(number):.6g}"
+    return fraction_text(number)
+
+
+def range_text(found: "Range") -> str:
+    if found.pinned:
+        return "pinned down"
+    if found.exact or found.inner is None:
+        return ("" if found.exact else "within ") + _interval_text(found.outer, outward=True)
+    return (
+        f"within {_interval_text(found.outer, True)}, reaches {_interval_text(found.inner, False)}"
+    )
+
+
+def _interval_text(interval: "Interval", outward: bool) -> str:
+    def end(number: Number, down: bool) -> str:
+        if isinstance(number, Fraction) and number.denominator < (10**4 if outward else 100):
+            return (
+                decimal_text(number)
+                if number.denominator in (20, 25, 50, 100)
+                else fraction_text(number)
+            )
+        return f"≈{(math.floor if down else math.ceil)(float(number) * 10**4) / 10**4:g}"
+
+    low, high = end(interval.low, outward), end(interval.high, not outward)
+    if interval.low == interval.high:
+        return number_text(interval.low)
+    return (
+        f"{'[' if interval.low_closed else '('}{low}, {high}{']' if interval.high_closed else ')'}"
+    )
+
+
+def verdict_in_words(result: "Result") -> str:
+    count = len(result.family)
+    these = "this comparison" if count == 1 else f"all {count:,} comparisons"
+    agent = "expected-utility maximiser who updates by Bayes' rule"
+    if result.verdict == BAYESIAN:
+        return f"Some {agent} makes {these}."
+    if result.verdict == IF_NULL:
+        return (
+            f"Some {agent} makes {these}, but only one who gave no chance to an event that was then "
+            "learned. After such news, Bayes' rule allows any belief."
+        )
+    if result.verdict == VIOLATED:
+        return f"No {agent} makes {these}."
+    known = " No representation without a null event exists." if result.decision.proof else ""
+    broken = listed(TITLES[name].lower() for name, found in result.axioms.items() if found.witness)
+    known += f" The witness against {broken} rules out any." if broken else ""
+    return f"The time limit ran out before a verdict was reached.{known}"
+
+
+def assumptions_in_words(design: Design, beliefs_stated: bool) -> list[str]:
+    assumed, order = design.assumptions, design.order
+    if order is None:
+        lines = ["Utility may rank the outcomes in any order, but not all alike."]
+    else:
+        shape = "" if assumed.utility == "increasing" else f", and is {assumed.utility}"
+        lines = [
+            f"Utility rises strictly{shape}: {listed((design.outcomes[x] for x in order), 12, ' < ')}."
+        ]
+    odds = listed(
+        (f"P({known.label}) = {number_text(known.chance)}" for known in assumed.prior), 4, "; "
+    )
+    lines.append(f"Known odds: {odds}." if odds else "No odds are known: the prior is free.")
+    if assumed.possible:
+        lines.append(
+            f"These have positive probability: {listed(name for name, _ in assumed.possible)}."
+        )
+    if beliefs_stated:
+        half = decimal_text(50 * assumed.rounding)
+        lines.append(
+            f"A stated belief may be off by {half} of a percentage point."
+            if 0 < assumed.rounding < Fraction(1, 50)
+            else f"A stated belief may be off by {half} percentage points."
+        )
+    return lines
+
+
+def bayes_in_words(check: "EventCheck") -> str:
+    own = "its comparison" if check.comparisons == 1 else f"its {check.comparisons:,} comparisons"
+    if not check.holds:
+        return f"FAILED: the belief does not agree with {own}."
+    if check.case == "solved":
+        source = "it has one state" if len(check.belief) == 1 else f"solved from {own} alone"
+        return f"{source}; the belief equals the prior conditioned on {check.event}."
+    if check.case == "satisfied":
+        return f"the belief is not pinned down; the Bayesian posterior satisfies {own}."
+    return f"null, so the rule is silent; a belief of its own satisfies {own}."
+
+
+def proof_in_words(result: "Result") -> str | None:
+    """A refutation told in a sentence or two. Only one that takes a single step can be told whole."""
+    proof, family = result.refutation, result.family
+    if proof is None:
+        return None
+    if not result.proof_is_independent:
+        return (
+            "Z3 found that no real numbers meet these comparisons. There is no independent proof."
+        )
+    if not isinstance(proof, Leaf) or len({event for _, event, _ in proof.comparisons}) != 1:
+        cases = counted(sum(1 for _ in leaves(proof)), "case")
+        return f"The proof has {cases}. In each, a mixture of these comparisons contradicts what is known there."
+
+    total = sum(abs(weight) for *_, weight in proof.comparisons)
+    sides: tuple[list[str], list[str]] = [], []
+    for index, _, weight in proof.comparisons:
+        each, share = family[index], Fraction(abs(weight), total)
+        for side, name in zip(
+            sides, (each.left, each.right)[:: 1 if weight > 0 else -1], strict=True
+        ):
+            act = name if each.given is None else f"{name} on {each.given}"
+            side.append(act if share == 1 else f"{number_text(share)} × {act}")
+    chosen, rejected = (f" ({' + '.join(side)})" if len(side) <= 8 else "" for side in sides)
+    if len(sides[0]) == 1:
+        text = f"The chosen act{chosen} is"
+    else:
+        weights = "" if chosen else " with the proof's weights"
+        text = f"Mix the chosen acts{chosen}{weights}. The mixture is"
+    other = (
+        f"the rejected act{rejected}"
+        if len(sides[0]) == 1
+        else f"the same mixture of the rejected ones{rejected}"
+    )
+    assumed = family.design.assumptions
+    plain = not assumed.prior and assumed.utility != "linear"
+    if not proof.products:
+        text += (
+            f" the same act as {other}"
+            if plain
+            else f" worth the same as {other} under the assumptions"
+        )
+    else:
+        text += (
+            f" no better than {other} in any state"
+            if plain
+            else f" no better than {other} under the assumptions"
+        )
+    if any(family[index].relation == ">" for index, *_ in proof.comparisons):
+        text += ", yet the comparisons make it strictly better."
+    else:
+        text += ", and worse where it counts, yet the comparisons make it at least as good."
+    if any(family.event[index] != PRIOR for index, *_ in proof.comparisons):
+        text += " Off its event, each act is replaced by one and the same prize."
+    return text

@@ -1,0 +1,223 @@
+"""A verdict, and all that can be said about it on demand."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from axioms.errors import InputError
+from axioms.family import Family
+from axioms.finding import Finding
+from bayescheck.findings import findings
+from bayescheck.subject import Subject
+from representations import ladder
+from representations.conflict import Conflict, near_miss, shrink
+from representations.deadline import Deadline, OutOfTime
+from representations.decide import UNDECIDED, VIOLATED, Decision, decide
+from representations.problem import Problem, Solution
+from representations.proof import Proof, is_independent
+from representations.representation import Representation
+from representations.simplest import simplest
+
+if TYPE_CHECKING:
+    from bayescheck.identified import Identified
+    from representations.symbolic.events import EventCheck
+
+Value = TypeVar("Value")
+_LARGE = 5_000  # comparisons, from which it pays to find a representation of most of them
+_MOMENT = 2.0  # seconds for work that only makes an answer nicer
+
+
+def _remembered(compute: Callable[["Result"], Value]) -> Callable[["Result"], Value]:
+    @wraps(compute)
+    def recall(result: "Result") -> Value:
+        if compute.__name__ not in result.known:
+            result.known[compute.__name__] = compute(result)
+        return result.known[compute.__name__]
+
+    return recall
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """`verdict` is "bayesian", "bayesian-if-null", "violated" or "undecided".
+
+    `known` holds what has been worked out, and the seconds that are left. Subjects who gave the
+    same answers share it.
+    """
+
+    verdict: str
+    subject: Subject
+    known: dict[str, Any]
+
+    @classmethod
+    def of(cls, subject: Subject, time_limit: float) -> "Result":
+        known = {"seconds": time_limit, "time_limit": time_limit}
+        return cls(cls(UNDECIDED, subject, known).decision.verdict, subject, known)
+
+    @property
+    def family(self) -> Family:
+        return self.subject.family
+
+    @property
+    def group(self) -> Mapping[str, str]:
+        """In a study, the values of the columns that rows were grouped by."""
+        return self.subject.group
+
+    @contextmanager
+    def clock(self, at_most: float = np.inf, at_least: float = 0) -> Iterator[Deadline]:
+        """A deadline for a piece of work, whose time comes off the limit."""
+        started = time.monotonic()
+        try:
+            yield Deadline(max(at_least, min(at_most, self.known["seconds"])))
+        finally:
+            self.known["seconds"] -= time.monotonic() - started
+
+    @property
+    @_remembered
+    def decision(self) -> Decision:
+        with self.clock() as deadline:
+            return decide(Problem.of(self.family), deadline)
+
+    @property
+    @_remembered
+    def axioms(self) -> dict[str, Finding]:
+        """Each axiom's status, with a witness if it is violated."""
+        family, suspects = self.family, None
+        if self.verdict not in (VIOLATED, UNDECIDED):
+            suspects = np.zeros(len(family), dtype=bool)
+        elif self._near_miss is not None:
+            suspects = self._near_miss.fails(family, np.arange(len(family)))
+        with self.clock(at_least=0.2) as deadline:
+            return findings(family, deadline, suspects)
+
+    @property
+    @_remembered
+    def representation(self) -> Representation | None:
+        """One example of a utility and beliefs that fit. `identified` says what all have in common."""
+        if self.decision.solution is None:
+            return None
+        with self.clock(_MOMENT) as deadline:
+            solution = simplest(Problem.of(self.family), self.decision.solution, deadline)
+        return Representation.of(self.family, solution)
+
+    @property
+    @_remembered
+    def bayes_rule(self) -> "list[EventCheck] | None":
+        """Bayes' rule, verified in SymPy event by event, for as many as a few seconds allow."""
+        if self.representation is None:
+            return None
+        checks: list[EventCheck] = []
+        if len(self.family.events) > 1:
+            from representations.symbolic.events import check_events
+
+            with suppress(OutOfTime), self.clock(2 * _MOMENT) as deadline:
+                checks.extend(check_events(self.family, self.representation, deadline))
+        return checks
+
+    @property
+    def identified(self) -> "Identified":
+        """Ranges and implications over all representations."""
+        from bayescheck.identified import Identified
+
+        if self.decision.solution is None:
+            raise InputError(f"the verdict is {self.verdict}, so no representation is known.")
+        return Identified(self)
+
+    @property
+    def fails_at(self) -> str | None:
+        """The first demand that a violated family cannot meet, or "undecided" if time ran out."""
+        return self._ladder[0]
+
+    @property
+    @_remembered
+    def updating(self) -> ladder.Updating | None:
+        """If only dynamic consistency fails: beliefs that fit each event, beside Bayes' rule's."""
+        if self._ladder[1] is None:
+            return None
+        with self.clock(_MOMENT) as deadline:
+            return ladder.updating(self.family, self._ladder[1], deadline)
+
+    @property
+    def conflict(self) -> list[int] | None:
+        """The numbers of some comparisons that are violated by themselves."""
+        return None if self._conflict is None else self._conflict.comparisons
+
+    @property
+    def conflict_minimal(self) -> bool | None:
+        """Whether each comparison of the conflict is known to be needed."""
+        return None if self._conflict is None else self._conflict.minimal
+
+    def minimal_conflict(self) -> list[int] | None:
+        """Shrink the conflict until each comparison is needed, or time runs out."""
+        if self._conflict is not None and not self._conflict.minimal:
+            with self.clock() as deadline:
+                self.known["_conflict"] = shrink(self.family, self._conflict.proof, [], deadline)
+        return self.conflict
+
+    @property
+    def refutation(self) -> Proof | None:
+        """The proof that the conflict is violated."""
+        return None if self._conflict is None else self._conflict.proof
+
+    @property
+    def proof_is_independent(self) -> bool:
+        """Whether `verify` can check the verdict. If not, it rests on Z3's word or is undecided."""
+        proof = self.refutation or self.decision.proof
+        return self.verdict != UNDECIDED and (proof is None or is_independent(proof))
+
+    @property
+    def proof(self) -> dict[str, Any]:
+        """The evidence for the verdict, as `--proof` saves it."""
+        from bayescheck.files.proofs import evidence
+
+        return evidence(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain data, as `--json` prints it."""
+        from bayescheck.report.data import result_data
+
+        return result_data(self)
+
+    def __str__(self) -> str:
+        from bayescheck.report.text import result_text
+
+        return result_text(self)
+
+    def __repr__(self) -> str:
+        group = "".join(f"{name}={value} " for name, value in self.group.items())
+        return f"<Result {group}{self.verdict}>"
+
+    @property
+    @_remembered
+    def _near_miss(self) -> Solution | None:
+        if len(self.family) <= _LARGE or self.decision.proof is None:
+            return None
+        with self.clock(5 * _MOMENT) as deadline:
+            return near_miss(self.family, self.decision.proof, deadline)
+
+    @property
+    @_remembered
+    def _ladder(self) -> tuple[str | None, Solution | None]:
+        if self.verdict != VIOLATED:
+            return None, None
+        suspects, hint = [number - 1 for number in self.conflict or ()], self._near_miss
+        try:
+            with self.clock() as deadline:
+                return ladder.climb(self.family, suspects, hint, deadline)
+        except OutOfTime:
+            return UNDECIDED, None
+
+    @property
+    @_remembered
+    def _conflict(self) -> Conflict | None:
+        if self.verdict != VIOLATED or self.decision.proof is None:
+            return None
+        witnesses = (finding.witness for finding in self.axioms.values() if finding.witness)
+        leads = [[number - 1 for number in witness.comparisons] for witness in witnesses]
+        with self.clock(_MOMENT / 2) as deadline:
+            return shrink(self.family, self.decision.proof, leads, deadline, tries=24)

@@ -1,0 +1,85 @@
+"""The family as the verifier sees it: names, fractions, and linear forms as dictionaries."""
+
+import re
+from collections.abc import Hashable, Iterable
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from axioms.family import Family
+
+Form = dict[Any, Fraction]
+Event = frozenset[str]
+_MAX_DIGITS = 200_000
+
+
+class Rejected(Exception):
+    """The evidence does not prove its verdict."""
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Rejected(complaint)
+
+
+def number(text: str) -> Fraction:
+    require(
+        len(text) < _MAX_DIGITS and re.fullmatch(r"-?[0-9]+(/[0-9]+)?", text),
+        f"{text[:20]!r} is not a fraction",
+    )
+    return Fraction(*(int(Decimal(part)) for part in text.split("/")))
+
+
+def total(terms: Iterable[tuple[Hashable, Any]]) -> Form:
+    """The form with these terms, less those that cancel."""
+    form: Form = {}
+    for key, value in terms:
+        form[key] = form.get(key, 0) + value
+    return {key: Fraction(value) for key, value in form.items() if value}
+
+
+def minus(first: Form, second: Form, times: Fraction | int = 1) -> Form:
+    return total([*first.items(), *((key, -times * value) for key, value in second.items())])
+
+
+class Model:
+    """`utility_facts` and `prior_facts` are the assumptions, as (form, relation to zero)."""
+
+    def __init__(self, family: Family) -> None:
+        design, assumed = family.design, family.design.assumptions
+        self.family = family
+        self.states, self.outcomes = list(map(str, design.states)), list(map(str, design.outcomes))
+        self.everything: Event = frozenset(self.states)
+        self.event = cache(lambda name: frozenset(map(str, design.event(name))))
+        self.act = cache(
+            lambda name: {
+                (str(s), str(x)): p
+                for s, prize in design.act(name).items()
+                for x, p in prize.items()
+            }
+        )
+
+        def mass(states: Iterable[int]) -> Form:
+            return {self.states[state]: Fraction(1) for state in states}
+
+        self.prior_facts = [(mass(states), ">") for _, states in assumed.possible]
+        for known in assumed.prior:
+            self.prior_facts.append(
+                (minus(mass(known.event & known.given), mass(known.given), known.chance), "=")
+            )
+
+        self.utility_facts: list[tuple[Form, str]] = []
+        if assumed.utility != "any":
+            ranked = sorted(
+                zip(design.amounts or range(len(self.outcomes)), self.outcomes, strict=True)
+            )
+            slopes = [
+                {y: 1 / Fraction(b - a), x: -1 / Fraction(b - a)}
+                for (a, x), (b, y) in pairwise(ranked)
+            ]
+            self.utility_facts += [(slope, ">") for slope in slopes]
+            if assumed.utility != "increasing":
+                relation = ">=" if assumed.utility == "concave" else "="
+                self.utility_facts += [(minus(*pair), relation) for pair in pairwise(slopes)]
