@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import integrate, special, stats
 from scipy.optimize import elementwise
 
+from axioms.errors import InputError
 from representations.learning import floats
 from representations.learning.floats import Floats
 
@@ -38,7 +39,7 @@ class BeliefLaw:
 
     def pdf(self, belief: ArrayLike) -> Floats:
         if self._is_sure:
-            raise ValueError(f"The belief is {self.prior} for sure, so it has no density.")
+            raise InputError(f"The belief is {self.prior} for sure, so it has no density.")
         belief = floats.numbers("belief", belief)
         slope = np.where((belief > 0) & (belief < 1), belief * (1 - belief), 1)
         return self._mix(stats.norm.pdf, _log_odds(belief)) / slope

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from axioms.errors import InputError
 from representations.learning.floats import Floats
 from representations.learning.wiener import blocks
 
@@ -11,7 +12,7 @@ MOST_POINTS = 200_000_000  # 1.6 GB for each array of paths
 def brownian_paths(times: Floats, size: int, rng: np.random.Generator) -> Floats:
     """W at `times`, one path in each of `size` rows, with W = 0 at time 0."""
     if size * times.size > MOST_POINTS:
-        raise ValueError(
+        raise InputError(
             f"{size:,} paths of {times.size:,} times exceed the limit of {MOST_POINTS:,} points. "
             "Simulate in batches, or on a coarser grid: every grid is exact."
         )

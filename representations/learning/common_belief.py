@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from axioms.errors import InputError
 from representations.learning import exact, floats, sequences
 from representations.learning.exact import Number
 from representations.learning.finite import Finite
@@ -64,9 +65,9 @@ def common_belief(
     if not agents or any(
         Counter(itertools.chain(*cells)) != Counter(list(weights)) for cells in agents
     ):
-        raise ValueError("Each agent needs a partition that has every state in exactly one cell.")
+        raise InputError("Each agent needs a partition that has every state in exactly one cell.")
     for stranger in set(event) - weights.keys():
-        raise ValueError(f"The event has {stranger!r}, which is not one of the prior's states.")
+        raise InputError(f"The event has {stranger!r}, which is not one of the prior's states.")
     return _fixed_point(_whole_weights(weights), agents, frozenset(event), q)
 
 
@@ -75,12 +76,12 @@ def common_learning(
 ) -> CommonLearning:
     """Each agent privately sees `draws` signals, all independent given the hypothesis."""
     if truth not in model.support:
-        raise ValueError(f"truth must be one of {list(model.support)}, not {truth!r}.")
+        raise InputError(f"truth must be one of {list(model.support)}, not {truth!r}.")
     agents = floats.whole("agents", agents, 1)
     model = model.in_fractions()
     counts = sequences.count_vectors(draws, len(model.signals), len(model.prior), in_floats=False)
     if agents > 64 or len(model.prior) * len(counts) ** agents > MOST_STATES:
-        raise ValueError(f"That is more than {MOST_STATES:,} states. Take fewer draws or agents.")
+        raise InputError(f"That is more than {MOST_STATES:,} states. Take fewer draws or agents.")
     table = sequences.chances_by_hypothesis(model, counts, in_floats=False)
     prior = exact.fractions(model.weights)
     weights = {

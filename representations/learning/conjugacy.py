@@ -12,6 +12,7 @@ import numpy as np
 import sympy
 from sympy import Expr, Matrix, Symbol, log
 
+from axioms.errors import InputError
 from representations.learning.conjugate import (
     Beta,
     Dirichlet,
@@ -57,7 +58,7 @@ def prove_conjugacy(
     updated = prior.update(observations)  # also refuses impossible observations
     posterior = updated if posterior is None else posterior
     if not isinstance(posterior, type(prior)):
-        raise ValueError(f"The posterior must be a {type(prior).__name__}, as the prior is.")
+        raise InputError(f"The posterior must be a {type(prior).__name__}, as the prior is.")
     if isinstance(prior, Finite) and isinstance(posterior, Finite):
         residuals = _finite_residuals(prior, observations, posterior)
     else:
@@ -177,4 +178,4 @@ def _log_densities(pair: Prior) -> tuple[list[Symbol], Expr, Callable[[Any], Exp
                 return -(gap.T * precision * gap)[0] / 2
 
             return free, quadratic(mean, belief), lambda x: quadratic(x, noise)
-    raise ValueError(f"{type(pair).__name__} has no symbolic density to prove anything about.")
+    raise InputError(f"{type(pair).__name__} has no symbolic density to prove anything about.")

@@ -16,6 +16,7 @@ import sympy
 from scipy import special, stats
 from sympy import Expr, gamma, pi
 
+from axioms.errors import InputError
 from representations.learning import exact
 from representations.learning.exact import Number, divide, to_float
 from representations.learning.prior import Prior
@@ -57,7 +58,7 @@ class Conjugate(Prior):
     def _read(self, observations: Any) -> np.ndarray:
         data = np.atleast_1d(exact.array("observations", observations))
         if data.ndim != 1:
-            raise ValueError(f"observations must be a flat list, not of shape {data.shape}.")
+            raise InputError(f"observations must be a flat list, not of shape {data.shape}.")
         self._check(data)
         return data
 
@@ -119,7 +120,7 @@ class Dirichlet(Conjugate):
 
     def __post_init__(self) -> None:
         if np.ndim(self.alphas) != 1 or len(self.alphas) < 2:
-            raise ValueError("alphas must list a weight for each of two or more categories.")
+            raise InputError("alphas must list a weight for each of two or more categories.")
         object.__setattr__(self, "alphas", tuple(exact.positive("alphas", a) for a in self.alphas))
 
     @property
@@ -129,7 +130,7 @@ class Dirichlet(Conjugate):
     def update_counts(self, counts: Any) -> Self:
         counts = _counts("counts", counts)
         if counts.shape != (len(self.alphas),):
-            raise ValueError(
+            raise InputError(
                 f"counts must have one entry for each of {len(self.alphas)} categories."
             )
         return type(self)(tuple(np.array(self.alphas, dtype=object) + counts))

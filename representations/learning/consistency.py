@@ -16,6 +16,7 @@ import numpy as np
 import sympy
 from scipy import optimize, special, stats
 
+from axioms.errors import InputError
 from representations.learning import exact, floats, sequences
 from representations.learning.conjugate import Beta, GammaExponential, GammaPoisson
 from representations.learning.exact import Number
@@ -95,7 +96,7 @@ def expected_posterior(model: Finite, draws: int, truth: Hashable | None = None)
     """The expected weight on the truth after more draws; by default the prior picks the truth."""
     _require_kind(model, Finite)
     if truth is not None and truth not in model.prior:
-        raise ValueError(f"truth must be one of the hypotheses {list(model.prior)}, not {truth!r}.")
+        raise InputError(f"truth must be one of the hypotheses {list(model.prior)}, not {truth!r}.")
     counts = sequences.count_vectors(draws, len(model.signals), len(model.prior), model.in_floats)
     chances = sequences.chances_by_hypothesis(model, counts, model.in_floats)
     joint = chances * np.array(list(model.weights.values()), dtype=chances.dtype)[:, None]
@@ -115,7 +116,7 @@ def concentration(prior: Finite | Beta, observations: Any, radius: Number) -> Nu
     posterior = prior.update(observations)
     counts = (prior if isinstance(prior, Finite) else _COIN).count(observations)
     if not counts:
-        raise ValueError("There is no frequency without observations.")
+        raise InputError("There is no frequency without observations.")
     frequency = {signal: Fraction(counts[signal], counts.total()) for signal in prior.signals}
     if isinstance(posterior, Beta):
         return _mass(posterior, float(frequency[1] - radius), float(frequency[1] + radius))
@@ -174,7 +175,7 @@ def distance_to_normal(prior: Beta | GammaPoisson | GammaExponential, observatio
     data = floats.finite("observations", observations)
     average = data.mean() if data.size else 0.0
     if average == 0 or (average == 1 and isinstance(prior, Beta)):
-        raise ValueError("The likeliest value is on the edge, so it has no normal approximation.")
+        raise InputError("The likeliest value is on the edge, so it has no normal approximation.")
     if isinstance(prior, GammaExponential):
         likeliest, variance = 1 / average, 1 / average**2
     else:
@@ -206,7 +207,7 @@ _COIN = Finite.coins([Fraction(1, 2)])
 def _require_kind(prior: Any, *kinds: type) -> None:
     if not isinstance(prior, kinds):
         names = " or ".join(kind.__name__ for kind in kinds)
-        raise ValueError(f"This needs a {names} prior, not {type(prior).__name__}.")
+        raise InputError(f"This needs a {names} prior, not {type(prior).__name__}.")
 
 
 def _true_law(prior: sequences.FiniteSignals, truth: Any) -> dict[Hashable, Number]:
@@ -218,7 +219,7 @@ def _true_law(prior: sequences.FiniteSignals, truth: Any) -> dict[Hashable, Numb
     elif set(prior.signals) == {0, 1} and not isinstance(truth, str):
         law = {0: 1 - exact.chance("truth", truth), 1: exact.plain(truth)}
     else:
-        raise ValueError(f"truth must be a hypothesis or map signals to chances, not {truth!r}.")
+        raise InputError(f"truth must be a hypothesis or map signals to chances, not {truth!r}.")
     return {signal: chance for signal, chance in law.items() if chance != 0}
 
 

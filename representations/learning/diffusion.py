@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from axioms.errors import InputError
 from representations.learning import floats
 from representations.learning.belief_law import BeliefLaw
 from representations.learning.brownian import brownian_paths
@@ -22,6 +23,7 @@ from representations.learning.floats import Flags, Floats, Seed
 from representations.learning.passage import BeliefPassage, DriftDiffusion, Passages
 from representations.learning.paths import Paths, SimulatedPaths, Watcher
 from representations.learning.stopping import StoppingRule, optimal_rule
+from representations.learning.walk import RandomWalk
 
 State: TypeAlias = str | bool | None
 """The true drift: "high" (or "H", or True), "low" (or "L", or False), or None to draw it."""
@@ -46,7 +48,7 @@ class Diffusion:
             value = floats.scalar(field.name, getattr(self, field.name))
             object.__setattr__(self, field.name, value)
         if self.low >= self.high:
-            raise ValueError(f"high must exceed low, but high is {self.high} and low {self.low}.")
+            raise InputError(f"high must exceed low, but high is {self.high} and low {self.low}.")
         floats.positive("sigma", self.sigma)
         floats.require("prior", self.prior, 0 <= self.prior <= 1, "between 0 and 1")
         floats.positive("(high − low)/sigma²", self.k / self.sigma)
@@ -61,9 +63,9 @@ class Diffusion:
         """The log-odds of the high drift once the signal has gone from `start` to `signal`."""
         midway = (self.high + self.low) / 2 * np.asarray(elapsed)
         moved = np.subtract(signal, start) if np.any(start) else signal
-        log_odds = np.subtract(moved, midway)
-        log_odds *= self.k / self.sigma
-        log_odds += special.logit(self.prior)
+        gain = self.k / self.sigma
+        log_odds = np.subtract(moved, midway - special.logit(self.prior) / gain)
+        log_odds *= gain
         return log_odds
 
     def simulate(
@@ -90,13 +92,13 @@ class Diffusion:
             noise = floats.finite("noise", noise).copy()
             rows = rows or noise.shape[:-1]
             if noise.shape != (wanted := (*rows, times.size)):
-                raise ValueError(f"noise must have shape {wanted}, not {noise.shape}.")
+                raise InputError(f"noise must have shape {wanted}, not {noise.shape}.")
             floats.require("noise", noise, (noise == 0) | (times > 0), "0 at time 0")
 
         if np.asarray(state).ndim == 0:
             high = np.asarray(rng.random(rows) < self._chance_high(state))
         elif (high := floats.flags("state", np.array(state))).shape != rows:
-            raise ValueError(f"state must have one flag a path, shape {rows}, not {high.shape}.")
+            raise InputError(f"state must have one flag a path, shape {rows}, not {high.shape}.")
         # In place and in the noise's memory order: temporaries would cost more than the draws.
         slope = np.where(high, self.high, self.low) / self.sigma
         signal = np.multiply(slope[..., None], times, out=np.empty_like(noise))
@@ -114,7 +116,7 @@ class Diffusion:
         times = floats.time_grid(times)
         signal = floats.finite("signal", signal).copy()
         if signal.shape[-1:] != times.shape:
-            raise ValueError(
+            raise InputError(
                 f"signal must have one value for each of the {times.size} times, but its shape "
                 f"is {signal.shape}."
             )
@@ -122,7 +124,7 @@ class Diffusion:
             return Paths(self, times, signal, (times[0], signal[..., :1]))
         time, level = (floats.scalar("origin", value) for value in origin)
         if time > times[0] or (time == times[0] and (signal[..., 0] != level).any()):
-            raise ValueError(f"origin must come before the first observation, at time {times[0]}.")
+            raise InputError(f"origin must come before the first observation, at time {times[0]}.")
         return Paths(self, times, signal, (time, level))
 
     def watch(self, time: float = 0.0, signal: float = 0.0) -> Watcher:
@@ -162,15 +164,19 @@ class Diffusion:
         """The best thresholds at `cost` per unit of time; `payoffs[action]` is (if H, if L)."""
         return optimal_rule(self.k, self.prior, cost, payoffs)
 
+    def random_walk(self, duration: float, steps: int) -> RandomWalk:
+        """A finite version of the model, whose `.model` can be turned into a family."""
+        return RandomWalk(self, duration, steps)
+
     def to_drift_diffusion(
         self, lower: ArrayLike, upper: ArrayLike, state: str | bool = "high"
     ) -> DriftDiffusion:
         """The drift-diffusion, with unit noise, that decides as this learner does in a state."""
         if state is None:
-            raise ValueError('A drift-diffusion has one drift: give state "high" or "low".')
+            raise InputError('A drift-diffusion has one drift: give state "high" or "low".')
         lower, upper = floats.finite("lower", lower), floats.finite("upper", upper)
         if self.prior in (0, 1):
-            raise ValueError(f"A prior of {self.prior:g} never moves, so it meets no threshold.")
+            raise InputError(f"A prior of {self.prior:g} never moves, so it meets no threshold.")
         enclose = f"the prior, {self.prior}, so that the thresholds enclose it"
         floats.require("lower", lower, lower < self.prior, f"below {enclose}")
         floats.require("upper", upper, upper > self.prior, f"above {enclose}")
@@ -191,7 +197,7 @@ class Diffusion:
             floats.scalar(name, getattr(law, name)) for name in ("drift", "width", "start", "noise")
         )
         if drift == 0:
-            raise ValueError("With a drift of 0 the states look alike, so no belief ever moves.")
+            raise InputError("With a drift of 0 the states look alike, so no belief ever moves.")
         model = cls(abs(drift), -abs(drift), noise, prior)
         floats.require("prior", prior, 0 < prior < 1, "strictly between 0 and 1")
         span = model.k * width / noise
@@ -199,7 +205,7 @@ class Diffusion:
             special.logit(model.prior) + span * np.array([-start, 1 - start])
         )
         if lower == 0 or upper == 1:
-            raise ValueError(f"Bounds {span:.4g} apart in log-odds round to a belief of 0 or 1.")
+            raise InputError(f"Bounds {span:.4g} apart in log-odds round to a belief of 0 or 1.")
         return BayesianReading(model, float(lower), float(upper), "high" if drift > 0 else "low")
 
     def _chance_high(self, state: Any) -> float:
@@ -208,7 +214,7 @@ class Diffusion:
         name = str(state).lower()
         if name in ("high", "h", "true", "low", "l", "false"):
             return float(name in ("high", "h", "true"))
-        raise ValueError(f'state must be "high", "low", or None to draw it, not {state!r}.')
+        raise InputError(f'state must be "high", "low", or None to draw it, not {state!r}.')
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import sympy
 
+from axioms.errors import InputError
 from representations.learning.floats import require
 
 Number: TypeAlias = Any
@@ -34,7 +35,7 @@ def number(name: str, value: Any) -> Number:
     else:
         valid = isinstance(value, Rational) or (isinstance(value, float) and math.isfinite(value))
     if not valid:
-        raise ValueError(f"{name} must be a finite real number or a SymPy symbol, not {value!r}.")
+        raise InputError(f"{name} must be a finite real number or a SymPy symbol, not {value!r}.")
     return value
 
 
@@ -43,7 +44,7 @@ def array(name: str, values: Any) -> np.ndarray:
     try:
         found = np.array(values.tolist() if isinstance(values, sympy.MatrixBase) else values)
     except ValueError:
-        raise ValueError(f"{name} must have rows of one length.") from None
+        raise InputError(f"{name} must have rows of one length.") from None
     if not found.size:
         return found.astype(int)
     if found.dtype.kind in "biu":
@@ -96,7 +97,7 @@ def chance(name: str, value: Any) -> Number:
 def distribution(name: str, chances: Mapping[Any, Any]) -> dict[Hashable, Number]:
     """Chances that add up to 1: exactly, unless some are floats."""
     if not isinstance(chances, Mapping):
-        raise ValueError(f"{name} must map each value to its chance, not be {chances!r}.")
+        raise InputError(f"{name} must map each value to its chance, not be {chances!r}.")
     read = {key: chance(f"{name}[{key!r}]", value) for key, value in chances.items()}
     total = tidy(sum(read.values()))
     if isinstance(total, float):
@@ -104,7 +105,7 @@ def distribution(name: str, chances: Mapping[Any, Any]) -> dict[Hashable, Number
             return read
     elif total == 1:
         return read
-    raise ValueError(f"The chances in {name} add up to {total}, not 1.")
+    raise InputError(f"The chances in {name} add up to {total}, not 1.")
 
 
 def divide(top: Any, bottom: Number) -> Any:
@@ -122,7 +123,7 @@ def decimal(name: str, value: Any) -> Fraction:
     """The fraction that a number stands for, such as 1/10 for 0.1: some results turn on ties."""
     value = number(name, value)
     if isinstance(value, sympy.Expr):
-        raise ValueError(f"{name} must be a fraction or a decimal here, not {value}.")
+        raise InputError(f"{name} must be a fraction or a decimal here, not {value}.")
     if not isinstance(value, float):
         return Fraction(value)
     # 1 − 0.7 and 2/3 miss the fractions that they stand for only by rounding.
@@ -139,7 +140,7 @@ def fractions(chances: Mapping[Any, Number]) -> dict[Any, Fraction]:
 
 def to_float(value: Number) -> float:
     if isinstance(value, sympy.Expr) and value.free_symbols:
-        raise ValueError(f"This needs numbers, but {value} is symbolic.")
+        raise InputError(f"This needs numbers, but {value} is symbolic.")
     return float(value)
 
 

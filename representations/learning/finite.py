@@ -14,6 +14,7 @@ import numpy as np
 import sympy
 from scipy import special, stats
 
+from axioms.errors import InputError
 from representations.learning import exact, floats
 from representations.learning.exact import Number
 from representations.learning.floats import Floats
@@ -72,7 +73,7 @@ class Finite(_OnFiniteSet):
     def __post_init__(self) -> None:
         prior = exact.distribution("prior", self.prior)
         if not isinstance(self.chances, Mapping) or set(self.chances) != set(prior):
-            raise ValueError(f"chances must map each of the hypotheses {list(prior)} to its law.")
+            raise InputError(f"chances must map each of the hypotheses {list(prior)} to its law.")
         rows = {t: exact.distribution(f"chances[{t!r}]", self.chances[t]) for t in prior}
         zeros = {signal: 0 for row in rows.values() for signal in row}
         object.__setattr__(self, "prior", prior)
@@ -167,7 +168,7 @@ class Finite(_OnFiniteSet):
         try:
             counts = Counter(observations)
         except TypeError:
-            raise ValueError("observations must be a flat list of signals.") from None
+            raise InputError("observations must be a flat list of signals.") from None
         self._check_signals(counts)
         return +counts
 
@@ -182,7 +183,7 @@ class Finite(_OnFiniteSet):
 
     def _check_signals(self, counts: Mapping[Any, int]) -> None:
         for stranger in counts.keys() - set(self.signals):
-            raise ValueError(f"{stranger!r} is not one of the signals {list(self.signals)}.")
+            raise InputError(f"{stranger!r} is not one of the signals {list(self.signals)}.")
 
     def _log_likelihoods(self, observations: Any) -> Floats:
         return self._log_likelihoods_of(self.count(observations))
@@ -209,10 +210,10 @@ class FiniteLaws(_OnFiniteSet):
     def __post_init__(self) -> None:
         kinds = {hasattr(law, "logpmf") for law in self.laws.values()}
         if len(kinds) != 1 or not all(hasattr(law, "logcdf") for law in self.laws.values()):
-            raise ValueError("laws must be SciPy distributions, all discrete or all continuous.")
+            raise InputError("laws must be SciPy distributions, all discrete or all continuous.")
         given = self.log_prior or dict.fromkeys(self.laws, 0.0)
         if set(given) != set(self.laws):
-            raise ValueError(f"log_prior must weigh each of the hypotheses {list(self.laws)}.")
+            raise InputError(f"log_prior must weigh each of the hypotheses {list(self.laws)}.")
         logs = floats.numbers("log_prior", [given[theta] for theta in self.laws])
         floats.finite("the largest log_prior", logs.max())
         object.__setattr__(self, "laws", dict(self.laws))
@@ -238,5 +239,5 @@ def _normalised(thetas: Iterable[Hashable], logs: Floats) -> dict[Hashable, floa
     return dict(zip(thetas, special.log_softmax(logs).tolist(), strict=True))
 
 
-def _impossible() -> ValueError:
-    return ValueError("These observations are impossible under every hypothesis that has weight.")
+def _impossible() -> InputError:
+    return InputError("These observations are impossible under every hypothesis that has weight.")

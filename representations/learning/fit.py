@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize
 
+from axioms.errors import InputError
 from representations.learning import floats
 from representations.learning.floats import Flags, Floats
 from representations.learning.passage import DriftDiffusion
@@ -93,7 +94,7 @@ def fit_drift_diffusion(
     upper = floats.flags("upper", upper)
     strength = floats.finite("strength", strength)
     if time.ndim != 1 or upper.shape != time.shape or strength.shape not in ((), time.shape):
-        raise ValueError(
+        raise InputError(
             "time, upper and strength must be lists with one entry a trial, but their shapes "
             f"are {time.shape}, {upper.shape} and {strength.shape}."
         )
@@ -147,26 +148,26 @@ def _groups(fixed: dict[str, float], by: Mapping[str, ArrayLike], trials: int) -
     }
     for name, labels in by.items():
         if name in fixed:
-            raise ValueError(f"{name} is fixed, so it cannot vary by condition. Pass {name}=None.")
+            raise InputError(f"{name} is fixed, so it cannot vary by condition. Pass {name}=None.")
         if name not in groups:
-            raise ValueError(f"by names {name!r}; the parameters are {', '.join(TIME_POWERS)}.")
+            raise InputError(f"by names {name!r}; the parameters are {', '.join(TIME_POWERS)}.")
         conditions = np.asarray(labels, dtype=object)
         if conditions.shape != (trials,):
-            raise ValueError(f"by[{name!r}] must have one condition for each of {trials} trials.")
+            raise InputError(f"by[{name!r}] must have one condition for each of {trials} trials.")
         present = [label is not None and (label == label) is True for label in _plain(conditions)]
         floats.require(f"by[{name!r}]", conditions, present, "complete")
         levels, of_trial = np.unique(np.array(_plain(conditions)), return_inverse=True)
         groups[name] = _Group([(name, level) for level in levels.tolist()], of_trial)
     count = sum(len(group.keys) for group in groups.values())
     if count == 0:
-        raise ValueError("Every parameter is fixed. Pass None for those to estimate.")
+        raise InputError("Every parameter is fixed. Pass None for those to estimate.")
     if count > MOST_PARAMETERS:
-        raise ValueError(
+        raise InputError(
             f"{count} parameters exceed the limit of {MOST_PARAMETERS}. Fit each subject apart, "
             "and pass a continuous condition as strength."
         )
     if trials <= count:
-        raise ValueError(f"{trials} trials are too few to estimate {count} parameters.")
+        raise InputError(f"{trials} trials are too few to estimate {count} parameters.")
     return groups
 
 

@@ -5,19 +5,21 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from axioms.errors import InputError
+
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 
 
 def require(name: str, values: Any, allowed: Any, rule: str) -> None:
-    """Raise a ValueError about the first of `values` where `allowed` is false."""
+    """Raise an InputError about the first of `values` where `allowed` is false."""
     if np.all(allowed):
         return
     values, allowed = np.broadcast_arrays(values, allowed)
     place = tuple(int(index) for index in np.argwhere(~allowed)[0])
     entry = f"{name}{list(place)}" if place else "it"
-    raise ValueError(f"{name} must be {rule}, but {entry} is {values[place]}.")
+    raise InputError(f"{name} must be {rule}, but {entry} is {values[place]}.")
 
 
 def numbers(name: str, values: ArrayLike) -> Floats:
@@ -25,7 +27,7 @@ def numbers(name: str, values: ArrayLike) -> Floats:
     try:
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be numeric: {error}.") from None
+        raise InputError(f"{name} must be numeric: {error}.") from None
     require(name, array, ~np.isnan(array), "a number")
     return array
 
@@ -45,13 +47,13 @@ def positive(name: str, values: ArrayLike) -> Floats:
 def scalar(name: str, value: ArrayLike) -> float:
     array = finite(name, value)
     if array.ndim:
-        raise ValueError(f"{name} must be one number, not an array of shape {array.shape}.")
+        raise InputError(f"{name} must be one number, not an array of shape {array.shape}.")
     return float(array)
 
 
 def whole(name: str, value: Any, least: int = 0) -> int:
     if not isinstance(value, int | np.integer) or value < least:
-        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
 
 
@@ -67,9 +69,9 @@ def time_grid(times: ArrayLike) -> Floats:
     """A copy of a non-empty, strictly increasing list of times."""
     grid = finite("times", times)
     if grid.ndim != 1 or not grid.size:
-        raise ValueError("times must be a list of one or more numbers.")
+        raise InputError("times must be a list of one or more numbers.")
     for index in np.flatnonzero(np.diff(grid) <= 0)[:1]:
-        raise ValueError(
+        raise InputError(
             f"times must increase, but times[{index + 1}] is {grid[index + 1]} after "
             f"{grid[index]}. Sort the observations and keep one for each time."
         )

@@ -11,6 +11,7 @@ from fractions import Fraction
 import numpy as np
 import sympy
 
+from axioms.errors import InputError
 from representations.learning import exact, floats
 from representations.learning.exact import Number
 from representations.learning.floats import Flags, Floats, Seed
@@ -56,7 +57,7 @@ class Herding:
     def __post_init__(self) -> None:
         if isinstance(self.ties, str):
             if self.ties not in TIE_RULES:
-                raise ValueError(
+                raise InputError(
                     f"ties must be a chance or in {list(TIE_RULES)}, not {self.ties!r}."
                 )
             object.__setattr__(self, "ties", TIE_RULES[self.ties])

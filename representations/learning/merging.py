@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 from scipy.optimize import elementwise
 
+from axioms.errors import InputError
 from representations.learning import exact, sequences
 from representations.learning.conjugate import Beta, Conjugate, Dirichlet, GammaPrecision
 from representations.learning.exact import Number
@@ -43,7 +44,7 @@ def total_variation(first: Prior, second: Prior, horizon: int | None = None) -> 
             if _known(first) != _known(second):
                 return 1.0  # each is sure of something that the future will settle
             return density_distance(*laws)
-    raise ValueError(
+    raise InputError(
         "The whole future can be compared for two Finite priors, or two of one conjugate pair "
         "with a scalar parameter. With finitely many signals, give a horizon."
     )
@@ -77,12 +78,12 @@ def _known(pair: Prior) -> list[Number]:
 def _over_horizon(first: Prior, second: Prior, horizon: int) -> Number:
     kinds = Finite | Beta | Dirichlet
     if not (isinstance(first, kinds) and isinstance(second, kinds)):
-        raise ValueError(
+        raise InputError(
             "A horizon needs finitely many signals: a Finite, Beta or Dirichlet prior."
         )
     signals = first.signals
     if set(signals) != set(second.signals):
-        raise ValueError(f"The learners' signals differ: {signals} and {second.signals}.")
+        raise InputError(f"The learners' signals differ: {signals} and {second.signals}.")
     in_floats = any(
         p.in_floats if isinstance(p, Finite) else exact.has_floats(*sequences.pseudo_counts(p))
         for p in (first, second)

@@ -15,6 +15,7 @@ from scipy import stats
 from sympy import Expr
 from sympy.polys.matrices import DomainMatrix
 
+from axioms.errors import InputError
 from representations.learning import exact
 from representations.learning.conjugate import Conjugate, Lift, centre_and_scatter, normal_constant
 
@@ -30,7 +31,7 @@ class _NormalMean(Conjugate):
             if name != "mean":
                 _check_matrix(name, array, np.shape(self.mean))
             elif array.ndim > 1 or not array.size:
-                raise ValueError(
+                raise InputError(
                     f"mean must be a number or a flat list, not of shape {array.shape}."
                 )
             array.flags.writeable = False
@@ -74,7 +75,7 @@ class _NormalMean(Conjugate):
         data = exact.array("observations", observations)
         shape = np.shape(self.mean)
         if data.size and shape not in (data.shape, data.shape[1:] if data.ndim else None):
-            raise ValueError(
+            raise InputError(
                 f"Each observation must have the mean's shape, {shape}, but observations has "
                 f"shape {data.shape}."
             )
@@ -135,7 +136,7 @@ def _centre(data: np.ndarray) -> np.ndarray:
 
 def _check_matrix(name: str, matrix: np.ndarray, mean_shape: tuple[int, ...]) -> None:
     if matrix.shape != mean_shape * 2:
-        raise ValueError(
+        raise InputError(
             f"{name} must have shape {mean_shape * 2} to fit the mean, not {matrix.shape}."
         )
     matrix = np.atleast_2d(matrix)
@@ -148,7 +149,7 @@ def _check_matrix(name: str, matrix: np.ndarray, mean_shape: tuple[int, ...]) ->
         definite = all(minor.is_positive is not False for minor in minors)
     if not (symmetric and definite):
         rule = "symmetric and positive definite" if mean_shape else "positive"
-        raise ValueError(f"{name} must be {rule}.")
+        raise InputError(f"{name} must be {rule}.")
 
 
 def _symmetric(matrix: np.ndarray) -> np.ndarray:

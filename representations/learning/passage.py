@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from axioms.errors import InputError
 from representations.learning import floats, wiener
 from representations.learning.floats import Flags, Floats, Seed
 
@@ -136,7 +137,7 @@ class DriftDiffusion(PassageLaw):
         except ValueError:
             pass
         listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
-        raise ValueError(f"These shapes do not match: {listed}.")
+        raise InputError(f"These shapes do not match: {listed}.")
 
     @property
     def _time_unit(self) -> Floats:
@@ -148,8 +149,8 @@ class DriftDiffusion(PassageLaw):
 
     def _towards(self, upper: Flags) -> tuple[Floats, Floats, Floats]:
         """The drift and both distances, on the unit interval and as seen from a side."""
-        drift = np.where(upper, self._unit_drift, -self._unit_drift)
-        return drift, np.abs(upper - self.start), np.abs(~upper - self.start)
+        end = 1.0 * upper
+        return (2 * end - 1) * self._unit_drift, abs(end - self.start), abs(1 - end - self.start)
 
     def _log_side(self, formula: TimeFormula, time: Floats, upper: Flags) -> Floats:
         value = formula((time - self.non_decision) / self._time_unit, *self._towards(upper))

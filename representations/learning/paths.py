@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
+from axioms.errors import InputError
 from representations.learning import floats
 from representations.learning.floats import Flags, Floats
 
@@ -108,7 +109,7 @@ class Watcher:
         time, signal = floats.scalar("time", time), floats.scalar("signal", signal)
         # Seeing the last observation again is no news, so a stream may begin with its origin.
         if time <= self.time and (time, signal) != (self.time, self.signal):
-            raise ValueError(f"time must increase, but it is {time} after {self.time}.")
+            raise InputError(f"time must increase, but it is {time} after {self.time}.")
         self.time, self.signal = time, signal
         return self.belief
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import special
 
+from axioms.errors import InputError
 from representations.learning import exact, floats
 from representations.learning.conjugate import Beta, Dirichlet
 from representations.learning.exact import Number
@@ -25,7 +26,7 @@ def count_vectors(draws: int, signals: int, hypotheses: int, in_floats: bool) ->
     terms = math.comb(draws + signals - 1, signals - 1) * hypotheses
     if terms > MOST_FLOAT_TERMS or (not in_floats and terms * draws > MOST_EXACT_WORK):
         mend = "" if terms > MOST_FLOAT_TERMS else ", or give the model in floats"
-        raise ValueError(
+        raise InputError(
             f"{draws:,} draws of {signals} signals are too many to sum. Take fewer{mend}."
         )
     bars = np.array(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
+from axioms.errors import InputError
 from representations.learning import floats
 from representations.learning.floats import Floats
 
@@ -68,7 +69,7 @@ def optimal_rule(k: float, prior: float, cost: float, payoffs: ArrayLike) -> Sto
     cost = floats.scalar("cost", floats.positive("cost", cost))
     table = floats.finite("payoffs", payoffs).copy()
     if table.shape != (2, 2):
-        raise ValueError(
+        raise InputError(
             "payoffs must be 2×2, with a row for each action and columns for the high and the "
             f"low drift, not of shape {table.shape}."
         )

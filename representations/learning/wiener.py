@@ -241,6 +241,8 @@ def _by_regime(
 def _blockwise(formula: Callable[..., Floats], time: Floats, *rest: Floats) -> Floats:
     """Broadcast the arguments and apply a formula in flat blocks. Scalars stay scalars."""
     shape = np.broadcast(time, *rest).shape
+    if time.ndim == 1 and time.size <= BLOCK and not any(array.ndim for array in rest):
+        return formula(time, *rest)
     columns = [np.broadcast_to(time, shape).ravel()]
     columns += [np.broadcast_to(array, shape).ravel() if array.ndim else array for array in rest]
     result = np.empty(columns[0].size)
