@@ -39,6 +39,14 @@ def widened(first: Array, second: Array, terms: int = 1) -> tuple[Array, Array]:
 def product(first: Array, second: Array) -> Array:
     """The exact matrix product."""
     first, second = widened(first, second, first.shape[-1])
+    is_large = first.ndim == second.ndim == 2 and first.size * second.shape[1] > 50_000
+    if (
+        is_large
+        and first.dtype != object
+        and largest(first) * largest(second) * len(second) < 1 << 53
+    ):
+        # Every partial sum is an integer that a float holds exactly, and BLAS is far quicker.
+        return (first.astype(float) @ second.astype(float)).astype(np.int64)
     return first @ second
 
 
@@ -95,8 +103,12 @@ def matches(first: Array, second: Array) -> tuple[Array, Array]:
     ordered = second[order]
     starts = np.searchsorted(ordered, first, side="left")
     counts = np.searchsorted(ordered, first, side="right") - starts
-    i = np.repeat(np.arange(len(first)), counts)
-    return i, order[np.arange(len(i)) + (starts - np.cumsum(counts) + counts)[i]]
+    return np.repeat(np.arange(len(first)), counts), order[ranges(starts, counts)]
+
+
+def ranges(starts: Array, counts: Array) -> Array:
+    """From each start, that many consecutive numbers, all in one array."""
+    return np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)
 
 
 def batches(items: Array, partners: int) -> list[Array]:

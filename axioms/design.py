@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from axioms.acts import Act, Lottery
-from axioms.assumptions import States, read_assumptions
+from axioms.assumptions import Assumptions, States, read_assumptions
 from axioms.errors import InputError, located, quoted, unknown
 from axioms.numbers import distribution, exact, is_number
 
@@ -118,9 +118,10 @@ class Design:
         numbers = range(len(self.outcomes))
         return sorted(numbers, key=self.amounts.__getitem__) if self.amounts else list(numbers)
 
-    def copy(self) -> "Design":
-        """A design that can gain names without this one gaining them."""
+    def copy(self, assumptions: Assumptions | None = None) -> "Design":
+        """A design that can gain names without this one gaining them, and may assume otherwise."""
         twin = copy.copy(self)
+        twin.assumptions = assumptions or self.assumptions
         for key in ("lotteries", "events", "acts", "_lottery_numbers"):
             setattr(twin, key, copy.copy(getattr(self, key)))
         return twin

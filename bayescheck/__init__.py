@@ -27,6 +27,9 @@ _NAMES = {
     "bayescheck.files.families": ("load", "save"),
     "bayescheck.files.proofs": ("save_proof", "verify_proof"),
     "bayescheck.result": ("Result",),
+    "bayescheck.study.loading": ("Study", "load_study"),
+    "bayescheck.study.power": ("power",),
+    "bayescheck.study.running": ("Results", "check_study"),
     "representations.algebraic": ("Algebraic",),
     "representations.symbolic.bayes": ("verify_bayes",),
 }

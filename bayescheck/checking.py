@@ -19,7 +19,8 @@ def check(family: Family, time_limit: float | None = TIME_LIMIT) -> Result:
     >>> from bayescheck import from_comparisons
     >>> acts = {"on_a": [1, 0, 0], "on_b": [0, 1, 0]}
     >>> comparisons = ["on_a > on_b", "on_b > on_a | ab"]
-    >>> family = from_comparisons("a b c".split(), [0, 1], comparisons, acts=acts, events={"ab": ["a", "b"]})
+    >>> events = {"ab": ["a", "b"]}
+    >>> family = from_comparisons(["a", "b", "c"], [0, 1], comparisons, acts=acts, events=events)
     >>> result = check(family)
     >>> result.verdict, result.fails_at, result.conflict
     ('violated', 'dynamic_consistency', [1, 2])
@@ -29,7 +30,7 @@ def check(family: Family, time_limit: float | None = TIME_LIMIT) -> Result:
     if not len(family):
         raise InputError("there are no comparisons.")
     require_consistent(family.design)
-    return Result.of(Subject.of(family), seconds(time_limit))
+    return Result.of(Subject.of(family), {"seconds": seconds(time_limit)})
 
 
 def seconds(time_limit: float | None) -> float:

@@ -100,15 +100,6 @@ class Identified:
             return Implication(None)
         return Implication(True)
 
-    @property
-    def overview(self) -> Ranges:
-        """The ranges that reports show, worked out once, within a second."""
-        known = self.result.known
-        if "ranges" not in known:
-            with self.result.clock(1) as deadline:
-                known["ranges"] = self.ranges(seconds=deadline.remaining)
-        return known["ranges"]
-
     def ranges(self, gap: object = GAP, seconds: float = 1) -> Ranges:
         """An overview: utilities, and the probabilities of states or, if many, of named events."""
         family = self.result.family

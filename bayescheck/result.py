@@ -1,9 +1,9 @@
 """A verdict, and all that can be said about it on demand."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,19 +12,21 @@ import numpy as np
 from axioms.errors import InputError
 from axioms.family import Family
 from axioms.finding import Finding
+from bayescheck.excuses import OtherPrior, Slack, least_slack, other_prior
 from bayescheck.findings import findings
 from bayescheck.subject import Subject
 from representations import ladder
 from representations.conflict import Conflict, near_miss, shrink
 from representations.deadline import Deadline, OutOfTime
-from representations.decide import UNDECIDED, VIOLATED, Decision, decide
+from representations.decide import BAYESIAN, UNDECIDED, VIOLATED, Decision, decide
+from representations.distance import Distance, distance
 from representations.problem import Problem, Solution
 from representations.proof import Proof, is_independent
 from representations.representation import Representation
 from representations.simplest import simplest
 
 if TYPE_CHECKING:
-    from bayescheck.identified import Identified
+    from bayescheck.identified import Identified, Ranges
     from representations.symbolic.events import EventCheck
 
 Value = TypeVar("Value")
@@ -55,9 +57,16 @@ class Result:
     known: dict[str, Any]
 
     @classmethod
-    def of(cls, subject: Subject, time_limit: float) -> "Result":
-        known = {"seconds": time_limit, "time_limit": time_limit}
-        return cls(cls(UNDECIDED, subject, known).decision.verdict, subject, known)
+    def of(cls, subject: Subject, known: dict[str, Any]) -> "Result":
+        if "verdict" not in known:
+            known["verdict"] = cls(UNDECIDED, subject, known).decision.verdict
+        return cls(known["verdict"], subject, known)
+
+    def work_out(self, names: Iterable[str]) -> None:
+        """Read these attributes, and call these methods, so that their values are known."""
+        for name in names:
+            if callable(value := getattr(self, name)):
+                value()
 
     @property
     def family(self) -> Family:
@@ -98,7 +107,7 @@ class Result:
     @property
     @_remembered
     def representation(self) -> Representation | None:
-        """One example of a utility and beliefs that fit. `identified` says what all have in common."""
+        """One example of a utility and beliefs that fit. For all of them, see `identified`."""
         if self.decision.solution is None:
             return None
         with self.clock(_MOMENT) as deadline:
@@ -127,6 +136,50 @@ class Result:
         if self.decision.solution is None:
             raise InputError(f"the verdict is {self.verdict}, so no representation is known.")
         return Identified(self)
+
+    @_remembered
+    def ranges(self) -> "Ranges | None":
+        """The ranges that reports show: what `identified` finds within a second."""
+        if self.decision.solution is None:
+            return None
+        with self.clock(_MOMENT / 2) as deadline:
+            return self.identified.ranges(seconds=deadline.remaining)
+
+    def distance(self) -> Distance:
+        """The Houtman-Maks count: the fewest answers to drop for the verdict to be "bayesian"."""
+        if self.verdict == BAYESIAN:
+            self.known["distance"] = Distance(0, 0, [])
+        if "distance" not in self.known:
+            # Half the time is kept for whatever is asked next.
+            with self.clock(self.known["seconds"] / 2) as deadline:
+                found = distance(self.family, self.subject.answer_of, deadline)
+            self.known["distance"] = replace(
+                found, lower=max(found.lower, int(self.verdict != UNDECIDED))
+            )
+        return self.known["distance"]
+
+    @property
+    def known_distance(self) -> Distance | None:
+        """The distance, if it has been asked for."""
+        return self.known.get("distance")
+
+    @property
+    @_remembered
+    def other_prior(self) -> OtherPrior | None:
+        """If violated under assumed odds: whether some other prior would fit."""
+        if self.verdict != VIOLATED or not self.subject.design.assumptions.prior:
+            return None
+        with self.clock(self.known["seconds"] / 2) as deadline:
+            return other_prior(self.family, deadline)
+
+    @property
+    @_remembered
+    def slack(self) -> Slack | None:
+        """If stated beliefs are violated: how far off they must be allowed to be."""
+        if self.verdict != VIOLATED or all(reply.stated is None for reply in self.subject.replies):
+            return None
+        with self.clock(self.known["seconds"] / 2) as deadline:
+            return least_slack(self.subject, deadline)
 
     @property
     def fails_at(self) -> str | None:

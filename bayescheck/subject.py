@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from axioms.arrays import Array
 from axioms.design import Design
 from axioms.family import Family, Link
 
@@ -39,38 +40,50 @@ class Retest:
         return Fraction(self.agreeing, self.pairs)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Subject:
-    """A design's own comparisons, then a reply for each of some table rows.
+    """A design's own comparisons, then the replies `book[codes]`, given in these table rows.
 
-    `columns` names each reply's column in a wide table. `given` has the replies as they were
-    given, before any repeats were merged.
+    Subjects of one study share a book. `columns` names each reply's column in a wide table, and
+    `given` has the replies from before repeats were merged.
     """
 
     design: Design
     preset: Any
     group: Mapping[str, str] = field(default_factory=dict)
-    replies: Any = ()
-    rows: Any = ()
-    columns: Sequence[str] | None = None
+    book: Array = field(default_factory=lambda: np.empty(0, dtype=object))
+    codes: Array = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    rows: Array = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    columns: Array | None = None
     missing: int = 0
     given: Any = None
 
     @classmethod
     def of(cls, family: Family) -> "Subject":
         subject = cls(family.design, family.links)
-        vars(subject)["family"] = family
+        subject.family = family
         return subject
+
+    def answering(self, replies: Sequence[Reply]) -> "Subject":
+        """A subject of the same design and group who gave these replies."""
+        book, count = np.array(replies, dtype=object), len(replies)
+        return Subject(
+            self.design, self.preset, self.group, book, np.arange(count), np.zeros(count, int)
+        )
+
+    @cached_property
+    def replies(self) -> Array:
+        return self.book[self.codes]
 
     @cached_property
     def family(self) -> Family:
         links = [*self.preset, *(link for reply in self.replies for link in reply.links)]
-        rows = np.append(np.zeros(len(self.preset), int), np.asarray(self.rows, int))
+        rows = np.append(np.zeros(len(self.preset), int), self.rows)
         return Family(self.design, links, rows[self.answer_of])
 
     @cached_property
-    def answer_of(self) -> np.ndarray:
-        """For each comparison, the answer it came from: the design's own first, then the replies."""
+    def answer_of(self) -> Array:
+        """For each comparison, its answer. The design's own come first, then the replies."""
         sizes = np.append(np.ones(len(self.preset), int), [len(r.links) for r in self.replies])
         return np.repeat(np.arange(len(sizes)), sizes.astype(int))
 
@@ -94,4 +107,6 @@ class Subject:
         return place if column is None else f"{place}, {column}"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        """Another process needs only this subject's page of the book."""
+        state = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return state | {"book": self.replies, "codes": np.arange(len(self.codes))}

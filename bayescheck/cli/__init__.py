@@ -10,6 +10,7 @@ import click
 
 from axioms.errors import InputError
 from bayescheck.cli.check import check
+from bayescheck.cli.power import power
 from bayescheck.cli.verify import verify
 from bayescheck.extras import MissingExtra
 from bayescheck.report.plain import printable
@@ -53,3 +54,4 @@ def main() -> None:
 
 main.add_command(check)
 main.add_command(verify)
+main.add_command(power)

@@ -1,22 +1,253 @@
 """`bayescheck check`."""
 
 import json
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from axioms.errors import InputError, located
+from bayescheck.cli import options
+from bayescheck.report.plain import printable
+
+if TYPE_CHECKING:
+    from bayescheck.report.outline import Section
+    from bayescheck.result import Result
+
+# A study exits with the first of these that any subject has.
 EXIT_STATUS = {"violated": 1, "undecided": 3, "bayesian-if-null": 4, "bayesian": 0}
+
+
+@dataclass(frozen=True)
+class _Request:
+    family: str
+    table: str | None
+    as_json: bool
+    distance: bool
+    power: bool
+    minimal: bool
+    ranges: bool
+    range_of: tuple[str, ...]
+    implies: tuple[str, ...]
+    full: bool
+    proof: str | None
+    html: str | None
+    latex: str | None
+    csv: str | None
+    by: str | None
+    choices: str
+    repeats: str
+    sheet: str | None
+    time_limit: float
+    jobs: int | None
+    scheduler: str | None
+    samples: int
+    seed: int
+
+    @property
+    def wanted(self) -> list[str]:
+        """What to work out for each result, besides what every report needs."""
+        asked = {"minimal_conflict": self.minimal, "distance": self.distance, "ranges": self.ranges}
+        return [name for name, is_asked in asked.items() if is_asked]
 
 
 @click.command()
 @click.argument("family")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each family.")
+@click.argument("table", required=False)
+@options.as_json
+@click.option("--distance", is_flag=True, help="Find the fewest answers to drop.")
+@click.option("--power", is_flag=True, help="Say how often random answers would pass.")
+@click.option("--minimal", is_flag=True, help="Shrink each conflict until all of it is needed.")
+@click.option("--ranges", is_flag=True, help="Give ranges for a study's subjects too.")
 @click.option(
-    "--time-limit", type=float, default=60.0, metavar="S", help="Seconds for each subject [60]."
+    "--range",
+    "range_of",
+    multiple=True,
+    metavar='"B | A"',
+    help='Give the range of a probability, or of "u(x)".',
 )
-def check(family: str, as_json: bool, time_limit: float) -> None:
-    """Check a FAMILY file."""
-    import bayescheck
+@click.option(
+    "--implies", multiple=True, metavar='"f > g | A"', help="Ask whether the data imply this."
+)
+@click.option("--full", is_flag=True, help="Print each subject's whole report.")
+@click.option("--proof", metavar="FILE", help="Save the evidence for `bayescheck verify`.")
+@click.option("--html", metavar="FILE", help="Save the report as one web page.")
+@click.option("--latex", metavar="FILE", help="Save the report as LaTeX.")
+@click.option("--csv", metavar="FILE", help="Save a table with a row for each subject.")
+@options.reading
+@options.running
+@options.sampling
+def check(**arguments: Any) -> None:
+    """Check a FAMILY file, or a design with its TABLE of answers.
 
-    result = bayescheck.check(bayescheck.load(family), time_limit)
-    click.echo(json.dumps(result.to_dict()) if as_json else str(result))
-    raise click.exceptions.Exit(EXIT_STATUS[result.verdict])
+    Exits 0 if bayesian, 1 if violated, 2 on bad input, 3 if undecided, 4 if bayesian-if-null.
+    """
+    from bayescheck.files.disk import require_safe_outputs
+
+    request = _Request(**arguments)
+    require_safe_outputs(
+        [request.family, request.table], [request.proof, request.html, request.latex, request.csv]
+    )
+    if request.power and request.as_json:
+        raise InputError(
+            "--json prints only families. For power as JSON, use: bayescheck power --json"
+        )
+    with options.cluster(request.scheduler) as executor:
+        results = (
+            _check_family(request) if request.table is None else _check_study(request, executor)
+        )
+    verdicts = {result.verdict for result in results}
+    raise click.exceptions.Exit(
+        next(status for name, status in EXIT_STATUS.items() if name in verdicts)
+    )
+
+
+def _check_family(request: _Request) -> list["Result"]:
+    import bayescheck
+    from bayescheck.report.outline import result_outline
+
+    if request.by or request.sheet or request.choices != "strict" or request.repeats != "all":
+        raise InputError("--by, --choices, --repeats and --sheet need a table of answers.")
+    result = bayescheck.check(bayescheck.load(request.family), request.time_limit)
+    result.work_out([*request.wanted, "fails_at", "bayes_rule", "ranges"])
+    more = _print_result(request, result)
+    if request.power:
+        from bayescheck.report.study_outline import power_section
+
+        found = bayescheck.power(
+            result.family,
+            request.samples,
+            request.seed,
+            time_limit=request.time_limit,
+            jobs=request.jobs,
+        )
+        more.append(_echo_sections([power_section(found)], after=True)[0])
+    _save_data(request, [result])
+    if request.html or request.latex:
+        _save_pages(request, result_outline(result) + more, [result], None)
+    return [result]
+
+
+def _check_study(request: _Request, executor: Any) -> list["Result"]:
+    import bayescheck
+    from bayescheck.report.study_outline import power_section, study_outline, subject_line
+    from bayescheck.study.running import EVERYTHING, SUMMARY
+
+    study = bayescheck.load_study(
+        request.family,
+        request.table,
+        request.by,
+        request.choices,
+        request.repeats,
+        sheet=request.sheet,
+    )
+    with located(str(request.table)):
+        checked = bayescheck.check_study(study, request.time_limit, False, request.jobs, executor)
+    is_alone = len(study) == 1 and not request.as_json
+    in_full = (
+        request.as_json or request.full or is_alone or bool(request.range_of or request.implies)
+    )
+    details = EVERYTHING if in_full or request.proof else SUMMARY
+    results: list[Result] = []
+    try:
+        for result in _with_progress(
+            checked.stream([*request.wanted, *details, *["ranges"] * is_alone]), len(study)
+        ):
+            results.append(result)
+            if in_full:
+                _print_result(request, result)
+            else:
+                click.echo(printable(subject_line(result)))
+    finally:
+        _save_data(request, results)
+    if request.as_json and study.unanswered:
+        click.echo(f"No verdict for {len(study.unanswered):,} with no answer to check.", err=True)
+    if request.as_json and not (request.html or request.latex):
+        return results
+
+    notes = [
+        "A chosen act is at least as good as the rest."
+        if request.choices == "weak"
+        else "A chosen act is strictly better than the rest."
+    ]
+    notes += ["Of repeated answers, only the commonest is kept."] * (request.repeats == "majority")
+    sections, power = study_outline(study, results, notes), None
+    if request.power or request.html:
+        samples = request.samples if request.power else min(request.samples, 200)
+        with_distance = bool(request.html and request.distance)
+        power = bayescheck.power(
+            checked,
+            samples,
+            request.seed,
+            False,
+            with_distance,
+            request.time_limit,
+            request.jobs,
+            executor,
+        )
+        sections.append(power_section(power))
+    if not request.as_json:
+        _echo_sections(sections, after=True)
+    _save_pages(request, sections, results, power)
+    return results
+
+
+def _print_result(request: _Request, result: "Result") -> list["Section"]:
+    """Print one result. Returns the sections that answer the user's own questions."""
+    from bayescheck.report.outline import result_outline
+    from bayescheck.report.queries import Queries
+
+    queries = Queries.ask(result, request.range_of, request.implies, request.time_limit)
+    if request.as_json:
+        click.echo(json.dumps(result.to_dict() | queries.data()))
+    else:
+        _echo_sections(result_outline(result) + queries.sections(), after=bool(result.group))
+    return queries.sections()
+
+
+def _echo_sections(sections: list["Section"], after: bool) -> list["Section"]:
+    from bayescheck.report.text import outline_text
+
+    click.echo("\n" * after + outline_text(sections))
+    return sections
+
+
+def _with_progress(results: Iterator["Result"], count: int) -> Iterator["Result"]:
+    if not sys.stderr.isatty():
+        yield from results
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=count, unit=" families", leave=False) as bar:
+        for result in results:
+            bar.update()
+            with tqdm.external_write_mode():
+                yield result
+
+
+def _save_data(request: _Request, results: list["Result"]) -> None:
+    import bayescheck
+    from bayescheck.files.disk import write_file
+    from bayescheck.report.tidy import tidy_csv
+
+    if request.csv and results:
+        write_file(request.csv, tidy_csv(results))
+    if request.proof and results:
+        bayescheck.save_proof(results if request.table else results[0], request.proof)
+
+
+def _save_pages(
+    request: _Request, sections: list["Section"], results: list["Result"], power: Any
+) -> None:
+    from bayescheck.files.disk import write_file
+
+    if request.html:
+        from bayescheck.report.page import page
+
+        write_file(request.html, page(request.table or request.family, sections, results, power))
+    if request.latex:
+        from bayescheck.report.latex import outline_latex
+
+        write_file(request.latex, outline_latex(sections))

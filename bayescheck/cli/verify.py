@@ -1,15 +1,45 @@
 """`bayescheck verify`."""
 
+from typing import Any
+
 import click
+
+from axioms.errors import InputError
+from bayescheck.cli import options
+from bayescheck.report.plain import printable
 
 
 @click.command()
 @click.argument("family")
 @click.argument("proof")
-def verify(family: str, proof: str) -> None:
-    """Check a saved PROOF against its FAMILY."""
-    import bayescheck
+@click.option("--table", metavar="FILE", help="A study's table, if FAMILY is its design.")
+@options.reading
+def verify(family: str, proof: str, table: str | None, **reading: Any) -> None:
+    """Check a saved PROOF against its FAMILY, with none of the search's code.
 
-    found = bayescheck.verify_proof(bayescheck.load(family), proof)
-    click.echo(found)
-    raise click.exceptions.Exit(0 if found else 1)
+    Exits 0 if it proves its verdict, 1 if it does not, 2 on bad input.
+    """
+    import bayescheck
+    from bayescheck.files.proofs import read_proofs
+
+    if table is None:
+        checks = [("", bayescheck.verify_proof(bayescheck.load(family), proof))]
+    else:
+        study, documents = bayescheck.load_study(family, table, **reading), read_proofs(proof)
+        if [document.get("group") for document in documents] != [
+            subject.group for subject in study
+        ]:
+            raise InputError(
+                "its subjects are not the table's. Use the same --by as for check.", (proof,)
+            )
+        checks = [
+            (
+                f"{' '.join(subject.group.values())}: ",
+                bayescheck.verify_proof(subject.family, document),
+            )
+            for subject, document in zip(study, documents, strict=True)
+        ]
+    for name, found in checks:
+        outcome = f"Verified: {found.verdict}." if found else f"Rejected: {found.reason}."
+        click.echo(printable(name + outcome))
+    raise click.exceptions.Exit(0 if all(found for _, found in checks) else 1)

@@ -6,17 +6,20 @@ from typing import TYPE_CHECKING, Any
 from axioms.design import Design
 from axioms.finding import Finding
 from axioms.numbers import fraction_text
+from bayescheck.report.tidy import rows_of
 from bayescheck.report.wording import proof_in_words
 from bayescheck.result import Result
 from representations.algebraic import Algebraic, Number
 
 if TYPE_CHECKING:
     from bayescheck.identified import Ranges
+    from bayescheck.study.power import Power, Share
     from representations.ranges import Interval, Range
 
 
 def result_data(result: Result) -> dict[str, Any]:
-    subject = result.subject
+    subject, retest = result.subject, result.subject.retest
+    other, slack = result.other_prior, result.slack
     return {
         "group": dict(result.group),
         "verdict": result.verdict,
@@ -26,6 +29,13 @@ def result_data(result: Result) -> dict[str, Any]:
         "conflict": result.conflict,
         "conflict_minimal": result.conflict_minimal,
         "conflict_comparisons": result.conflict and comparisons_data(result, result.conflict),
+        "distance": _distance(result),
+        "ranges": result.known.get("ranges") and ranges_data(result.known["ranges"]),
+        "other_prior": other and {"fits": other.fits, **vars(other)},
+        "slack": slack
+        and {end: None if n is None else fraction_text(n) for end, n in vars(slack).items()},
+        "retest": retest and {**vars(retest), "rate": fraction_text(retest.rate)},
+        "missing": subject.missing,
         "proof": {"independent": result.proof_is_independent, "text": proof_in_words(result)},
         "bayes_rule": _bayes_rule(result),
         "updating": _updating(result),
@@ -97,6 +107,28 @@ def range_data(found: "Range") -> dict[str, Any]:
         "inner": inner,
         "gap": found.gap,
     }
+
+
+def power_data(power: "Power") -> dict[str, Any]:
+    def share(found: "Share") -> dict[str, Any]:
+        exact = {"random": found.random, "observed": found.observed, "selten": found.selten}
+        texts = {
+            key: None if value is None else fraction_text(value) for key, value in exact.items()
+        }
+        return texts | {"interval": [found.low, found.high]}
+
+    shares = {test: share(found) for test, found in power.shares.items()}
+    return {
+        "enumerated": power.enumerated,
+        "responders": power.responders,
+        "seed": power.seed,
+        "shares": shares,
+    }
+
+
+def _distance(result: Result) -> dict[str, Any] | None:
+    distance = result.known_distance
+    return distance and {**vars(distance), "rows": rows_of(result, distance.drop)}
 
 
 def _numbers(values: Mapping[Any, Number] | None) -> dict[str, Any] | None:

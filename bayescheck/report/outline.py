@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from axioms.numbers import decimal_text
 from bayescheck.report import wording
 from bayescheck.report.wording import TITLES, counted, listed, number_text, range_text
 from bayescheck.result import Result
 from representations.algebraic import Algebraic
+from representations.decide import IF_NULL
 
 if TYPE_CHECKING:
     from bayescheck.identified import Ranges
@@ -28,20 +30,21 @@ class Section:
     parts: list[str | Table]
 
 
-def result_outline(result: Result, ranges: "Ranges | None") -> list[Section]:
-    """The verdict's section comes first."""
-    subject = result.subject
+def result_outline(result: Result) -> list[Section]:
+    """The verdict's section comes first. Ranges and distance are shown if they are known."""
+    subject, ranges = result.subject, result.known.get("ranges")
     stated = any(reply.stated is not None for reply in subject.replies)
-    sections = [
-        Section(f"Verdict: {result.verdict}", list(_verdict(result))),
+    whose = f" for {wording.group_text(result)}" if result.group else ""
+    return [
+        Section(f"Verdict{whose}: {result.verdict}", list(_verdict(result))),
         Section("Assumed", list(wording.assumptions_in_words(subject.design, stated))),
         *_axioms(result),
         *_refutation(result),
+        *_mends(result),
         *_updating(result),
         *_representation(result, ranges),
         *_bayes_rule(result),
     ]
-    return sections
 
 
 def comparisons_table(result: Result, numbers: Iterable[int]) -> list[str | Table]:
@@ -65,6 +68,10 @@ def _verdict(result: Result) -> Iterator[str]:
     if result.fails_at is not None:
         yield f"Fails at: {TITLES[result.fails_at].lower()}. {wording.FAILURES[result.fails_at]}"
         yield wording.ABOUT_CHOICES
+    if missing := result.subject.missing:
+        yield f"{counted(missing, 'blank answer')} counted as missing."
+    if retest := result.subject.retest:
+        yield wording.retest_in_words(retest)
 
 
 def _axioms(result: Result) -> Iterator[Section]:
@@ -75,9 +82,7 @@ def _axioms(result: Result) -> Iterator[Section]:
     if "untested" in statuses:
         parts.append(wording.UNTESTED)
     if result.conflict and "violated" not in statuses:
-        parts.append(
-            "No single axiom is caught by these comparisons; together they still cannot be represented."
-        )
+        parts.append("No single axiom is caught, yet these comparisons cannot all be represented.")
     yield Section("Axioms, on the comparisons seen", parts)
     for name, finding in result.axioms.items():
         if finding.witness is not None:
@@ -96,6 +101,39 @@ def _refutation(result: Result) -> Iterator[Section]:
         minimal = "each is needed" if result.conflict_minimal else "--minimal may find fewer"
         parts = [*comparisons_table(result, result.conflict), str(wording.proof_in_words(result))]
         yield Section(f"Conflict: these alone are violated ({minimal})", parts)
+
+
+def _mends(result: Result) -> Iterator[Section]:
+    parts: list[str | Table] = []
+    if other := result.other_prior:
+        fits = (
+            "Some"
+            if other.fits
+            else "No"
+            if other.verdict == result.verdict
+            else "Time ran out to find if some"
+        )
+        null = ", though only with a null event" if other.verdict == IF_NULL else ""
+        parts.append(f"{fits} other prior{wording.KEEPING[other.keeping]} would fit{null}.")
+    if slack := result.slack:
+        if slack.upper is None:
+            parts.append(
+                f"Slack of {decimal_text(slack.lower)} percentage points in the stated beliefs is not enough."
+            )
+        else:
+            parts.append(
+                f"The stated beliefs fit if each may be {decimal_text(slack.upper)} percentage points off; {decimal_text(slack.lower)} is not enough."
+            )
+    if (distance := result.known_distance) and distance.upper:
+        bounds = wording.bounds_text(distance.lower, distance.upper)
+        parts.append(
+            f"Distance (Houtman-Maks): {bounds}. The rest are Bayesian once these are dropped:"
+        )
+        parts += comparisons_table(result, distance.drop)
+    elif distance:
+        parts.append("Distance (Houtman-Maks): 0. Nothing need be dropped.")
+    if parts:
+        yield Section("How far off", parts)
 
 
 def _updating(result: Result) -> Iterator[Section]:
@@ -195,6 +233,6 @@ def _bayes_rule(result: Result) -> Iterator[Section]:
     )
     if len(checks) < events:
         parts.append(
-            f"SymPy had time for {len(checks):,} of {events:,} events. All were checked in exact arithmetic."
+            f"SymPy had time for {len(checks):,} of {events:,} events. All were checked exactly."
         )
     yield Section("Bayes' rule, verified in SymPy given the example's utility", parts)

@@ -11,8 +11,8 @@ _WIDTH = 100
 
 
 def result_text(result: Result) -> str:
-    ranges = result.identified.overview if result.representation else None
-    return outline_text(result_outline(result, ranges))
+    result.ranges()
+    return outline_text(result_outline(result))
 
 
 def outline_text(sections: Iterable[Section]) -> str:

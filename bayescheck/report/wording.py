@@ -14,6 +14,7 @@ from representations.proof import Leaf, leaves
 
 if TYPE_CHECKING:
     from bayescheck.result import Result
+    from bayescheck.subject import Retest
     from representations.ranges import Interval, Range
     from representations.symbolic.events import EventCheck
 
@@ -36,6 +37,32 @@ FAILURES = {
 }
 UNTESTED = "Untested is not a pass: no answers to these pairs could have violated that axiom."
 ABOUT_CHOICES = "The verdict is about choices. It does not show that the chooser's private beliefs break Bayes' rule."
+
+
+KEEPING = {
+    "likelihoods": ", with the same likelihoods,",
+    "nothing": ", free of all the assumed odds,",
+}
+
+
+def group_text(result: "Result") -> str:
+    return ", ".join(f"{key} {value}" for key, value in result.group.items()) or "all rows"
+
+
+def bounds_text(lower: int, upper: int) -> str:
+    return f"{lower:,}" if lower == upper else f"{lower:,} to {upper:,}"
+
+
+def percent(share: Fraction | float) -> str:
+    text = f"{100 * float(share):.1f}".removesuffix(".0")
+    if text in ("0", "100") and 0 < share < 1:
+        return "<0.1%" if text == "0" else ">99.9%"
+    return f"{text}%"
+
+
+def retest_in_words(retest: "Retest") -> str:
+    pairs = counted(retest.pairs, "pair")
+    return f"Retest rate: answers to the same question agree in {percent(retest.rate)} of {pairs}."
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,0 +1,251 @@
+"""Questions, and the comparisons that each answer to one amounts to."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+from axioms.design import Design
+from axioms.errors import InputError, quoted, unknown
+from axioms.family import Link
+from axioms.numbers import decimal_text
+from axioms.relation import STRICT, TIE, WEAK, read_relation
+from bayescheck.files.tables import folded
+from bayescheck.study.cells import NameFinder, is_missing, read_chance
+from bayescheck.subject import Reply
+
+_TIES = ("indifferent", "~", "∼")
+_NEVER = "never"
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A choice among `acts`, a belief in the bet `acts[0]`, or a list of `acts[1:]` against it.
+
+    Acts and `given` are numbers of names in `design`. A chosen act stands in `relation` to the rest.
+    """
+
+    design: Design
+    kind: str
+    given: int
+    acts: tuple[int, ...]
+    relation: int = STRICT
+
+    @property
+    def meaning(self) -> Hashable:
+        """The same for one question asked again, in whatever order and under whatever names."""
+        acts = [self.design.acts.meaning_of[act] for act in self.acts]
+        ordered = sorted(acts) if self.kind == "choice" else acts
+        return self.kind, self.design.events.meaning_of[self.given], *ordered
+
+    def options(self, ties: bool) -> list[Reply]:
+        """The replies among which a random responder picks."""
+        if self.kind == "list":
+            return [self.switching(place) for place in range(len(self.acts))]
+        if self.kind == "belief":
+            steps = min(1000, round(1 / (self.design.assumptions.rounding or Fraction(1, 100))))
+            return [self.stating(Fraction(step, steps)) for step in range(steps + 1)]
+        chosen = [[act] for act in self.acts] + [list(self.acts)] * ties
+        return [self.choosing(each) for each in chosen]
+
+    def choosing(self, chosen: list[int]) -> Reply:
+        ties = [(one, TIE, other) for one, other in pairwise(chosen)]
+        return self.reply(
+            ties + [(chosen[0], self.relation, act) for act in self.acts if act not in chosen]
+        )
+
+    def switching(self, place: int) -> Reply:
+        """The reply that keeps the act for the first `place` items of the list."""
+        act, items = self.acts[0], self.acts[1:]
+        kept = [(act, self.relation, item) for item in items[:place]]
+        return self.reply(kept + [(item, self.relation, act) for item in items[place:]])
+
+    def stating(self, belief: Fraction, slack: Fraction | None = None) -> Reply:
+        """The bet is worth that chance of the best outcome, give or take the slack."""
+        slack = self.design.assumptions.rounding / 2 if slack is None else slack
+        bet, low, high = self.acts[0], self._chance(belief - slack), self._chance(belief + slack)
+        links = [(bet, WEAK, low), (high, WEAK, bet)] if slack else [(bet, TIE, low)]
+        return self.reply(links, belief)
+
+    def reply(
+        self, triples: Iterable[tuple[int, int, int]], stated: Fraction | None = None
+    ) -> Reply:
+        links: tuple[Link, ...] = tuple((*triple, self.given) for triple in triples)
+        same = self.design.acts.meaning_of
+        meaning = frozenset(
+            (relation, *sorted((same[f], same[g])))
+            if relation == TIE
+            else (relation, same[f], same[g])
+            for f, relation, g, _ in links
+        )
+        return Reply(self, links, meaning if stated is None else stated, stated)
+
+    def _chance(self, chance: Fraction) -> int:
+        chance, (worst, best) = min(max(chance, Fraction(0)), Fraction(1)), _extremes(self.design)
+        lottery = self.design.lottery_number({best: chance, worst: 1 - chance})
+        name = f"{decimal_text(100 * chance)}% chance of {best}"
+        return self.design.acts.add_unnamed(name, (lottery,) * len(self.design.states))
+
+
+class RowReader:
+    """Reads the cells of a row, by role, as a reply. A blank answer is a reply with no links."""
+
+    def __init__(self, design: Design, lists: Mapping[str, str], chosen: int) -> None:
+        self.design, self.names, self.chosen = design, NameFinder(design), chosen
+        self.lists = {folded(name): items for name, items in lists.items()}
+
+    def read(self, cells: Mapping[str, str], given: int) -> Reply | None:
+        """None if the row asks nothing."""
+        forms = [role for role in ("right", "menu", "event", "list") if self._has(role, cells)]
+        if len(forms) > 1:
+            raise InputError(f"it has both {forms[0]} and {forms[1]}. A row holds one question.")
+        answers = [
+            role
+            for role in ("relation", "choice", "probability", "switch")
+            if self._has(role, cells)
+        ]
+        if not forms:
+            if answers or self._has("left", cells):
+                role = [*answers, "left"][0]
+                raise InputError(
+                    f"it has {role} {quoted(cells[role])}, but the question is not complete."
+                )
+            return None
+        fitting = {
+            "right": ("relation", "choice"),
+            "menu": ("choice",),
+            "event": ("probability",),
+            "list": ("switch",),
+        }[forms[0]]
+        if answers and not set(answers) & set(fitting):
+            raise InputError(
+                f"a row with {forms[0]} is answered under {' or '.join(fitting)}, not {answers[0]}."
+            )
+        reader = {
+            "right": self._pair,
+            "menu": self._menu,
+            "event": self._belief,
+            "list": self._list,
+        }
+        return reader[forms[0]](cells, given)
+
+    def _has(self, role: str, cells: Mapping[str, str]) -> bool:
+        text = cells.get(role, "")
+        if not text or not is_missing(text):
+            return bool(text)
+        find = self.names.event if role == "event" else self.names.act
+        return role not in ("relation", "probability") and find(text) is not None
+
+    def _act(self, text: str) -> int:
+        act = self.names.act(text)
+        if act is None:
+            raise InputError("an act is left blank.")
+        return act
+
+    def _acts(self, text: str) -> tuple[int, ...]:
+        return tuple(self._act(name.strip()) for name in text.strip("|").split("|"))
+
+    def _pair(self, cells: Mapping[str, str], given: int) -> Reply:
+        left, right = self._act(cells.get("left", "")), self._act(cells["right"])
+        question = Question(self.design, "choice", given, (left, right), self.chosen)
+        replies = []
+        if self._has("relation", cells):
+            relation, reverse = read_relation(
+                "~" if folded(cells["relation"]) in _TIES else cells["relation"]
+            )
+            replies.append(
+                question.reply([(right, relation, left) if reverse else (left, relation, right)])
+            )
+        if self._has("choice", cells):
+            if left == right and folded(cells["choice"]) not in _TIES:
+                raise InputError("left and right are the same name, so the choice says nothing.")
+            replies.append(self._choice(question, cells["choice"], {"left": left, "right": right}))
+        if len({reply.meaning for reply in replies}) > 1:
+            raise InputError("its relation and its choice disagree.")
+        return replies[0] if replies else question.reply([])
+
+    def _menu(self, cells: Mapping[str, str], given: int) -> Reply:
+        question = Question(
+            self.design,
+            "choice",
+            given,
+            tuple(dict.fromkeys(self._acts(cells["menu"]))),
+            self.chosen,
+        )
+        return (
+            self._choice(question, cells["choice"], {})
+            if self._has("choice", cells)
+            else question.reply([])
+        )
+
+    def _choice(self, question: Question, text: str, sides: dict[str, int]) -> Reply:
+        offered = {folded(self.design.acts.names[act]) for act in question.acts}
+        if folded(text) in _TIES and folded(text) not in offered:
+            return question.choosing(list(question.acts))
+        if folded(text) in sides and folded(text) not in offered:
+            return question.choosing([sides[folded(text)]])
+        names = [text] if text in self.design.acts.number_of else text.split("|")
+        return question.choosing(
+            list(dict.fromkeys(self._among(n.strip(), question.acts) for n in names))
+        )
+
+    def _among(self, text: str, acts: tuple[int, ...]) -> int:
+        offered = [self.design.acts.names[act] for act in acts]
+        try:
+            named = self._act(text)
+        except InputError:
+            raise unknown("choice", text, offered) from None
+        same = self.design.acts.meaning_of
+        for act in [named] if named in acts else acts:
+            if same[act] == same[named]:
+                return act
+        raise InputError(f"the choice {quoted(text)} was not on offer: {', '.join(offered[:12])}.")
+
+    def _belief(self, cells: Mapping[str, str], given: int) -> Reply:
+        design, event = self.design, self.names.event(cells["event"]) or 0
+        worst, best = map(design.lottery_number, _extremes(design))
+        prizes = tuple(
+            best if state in design.events[event] else worst for state in range(len(design.states))
+        )
+        bet = design.acts.add_unnamed(f"bet on {design.events.names[event]}", prizes)
+        question = Question(design, "belief", given, (bet,))
+        return (
+            question.stating(read_chance(cells["probability"]))
+            if self._has("probability", cells)
+            else question.reply([])
+        )
+
+    def _list(self, cells: Mapping[str, str], given: int) -> Reply:
+        if folded(cells["list"]) not in self.lists and "|" not in cells["list"]:
+            raise unknown("list", cells["list"], self.lists)
+        items = self._acts(self.lists.get(folded(cells["list"]), cells["list"]))
+        question = Question(
+            self.design, "list", given, (self._act(cells.get("left", "")), *items), self.chosen
+        )
+        switch = cells.get("switch", "")
+        if folded(switch) == "none" and not self._has("switch", cells):
+            raise InputError(
+                f'{quoted(switch)} may be no answer or no switch. Leave it blank, or write "{_NEVER}".'
+            )
+        if not self._has("switch", cells):
+            return question.reply([])
+        # The rest of the list is taken from the switch on, so it must be the better part.
+        ranks = [
+            self.design.amounts[item]
+            for item in items
+            if self.design.amounts and item < len(self.design.outcomes)
+        ]
+        if len(ranks) == len(items) and ranks != sorted(ranks):
+            raise InputError("a list must run from its worst item to its best.")
+        return question.switching(
+            len(items) if folded(switch) == _NEVER else items.index(self._among(switch, items))
+        )
+
+
+def _extremes(design: Design) -> tuple[Hashable, Hashable]:
+    order = design.order
+    if order is None:
+        raise InputError(
+            'a stated belief needs a best and a worst outcome. Add utility = "increasing" under [assume].'
+        )
+    return design.outcomes[order[0]], design.outcomes[order[-1]]

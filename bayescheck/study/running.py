@@ -1,0 +1,242 @@
+"""Check every subject of a study, on as many cores as pay, and give the results in order."""
+
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from axioms.arrays import ranges
+from axioms.errors import InputError
+from bayescheck.checking import TIME_LIMIT, seconds
+from bayescheck.result import Result
+from bayescheck.study.loading import Study
+from bayescheck.subject import Subject
+from representations.decide import BAYESIAN, VIOLATED
+from representations.distance import Distance
+from representations.rankings import as_outcomes, have_rankings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from bayescheck.study.summary import Summary
+
+SUMMARY = ("axioms", "fails_at", "other_prior", "slack")
+EVERYTHING = (*SUMMARY, "conflict", "representation", "bayes_rule", "updating")
+_WORTH_WORKERS = 2.5  # seconds of work left; starting them takes about one
+_BATCH_SECONDS = 0.3
+
+Job = tuple[Subject, dict[str, Any]]
+
+
+class Results(Sequence[Result]):
+    """A study's results, in order of first appearance. Each is worked out when first reached."""
+
+    def __init__(
+        self,
+        study: Study,
+        time_limit: float,
+        wanted: tuple[str, ...],
+        jobs: int | None,
+        executor: Any,
+    ) -> None:
+        self.study, self.wanted, self.jobs, self.executor = study, wanted, jobs, executor
+        shared: dict[Any, dict[str, Any]] = {}
+        self._known = [
+            shared.setdefault((id(s.book), s.codes.tobytes()), {"seconds": time_limit})
+            for s in study.subjects
+        ]
+        self._results: list[Result] = []
+        self._pending: Iterator[Result] | None = None
+        for known, passes in zip(self._known, _by_ranking(study.subjects), strict=False):
+            known["verdict"] = BAYESIAN if passes else VIOLATED
+            if passes and wanted:
+                known.update(distance=Distance(0, 0, []), done=wanted)
+
+    def __len__(self) -> int:
+        return len(self.study)
+
+    def __getitem__(self, index: Any) -> Any:
+        places = range(len(self))[index]
+        if isinstance(places, range):
+            return [self[place] for place in places]
+        if places >= len(self._results):
+            # An interrupt ends the stream, so it is kept only once it has delivered.
+            pending, self._pending = self._pending or self.stream(start=len(self._results)), None
+            while places >= len(self._results):
+                self._results.append(next(pending))
+            self._pending = pending
+        return self._results[places]
+
+    def stream(self, wanted: Iterable[str] = (), start: int = 0) -> Iterator[Result]:
+        """The results in order, with these of their attributes already worked out."""
+        wanted = (*self.wanted, *wanted)
+        jobs = list(zip(self.study.subjects[start:], self._known[start:], strict=True))
+        todo: dict[int, Job] = {}
+        for job in jobs:
+            if not _is_done(job[1], wanted):
+                todo.setdefault(id(job[1]), job)
+        finished = self._work(list(todo.values()), wanted)
+        try:
+            for subject, known in jobs:
+                if todo.pop(id(known), None):
+                    next(finished)
+                yield Result(known["verdict"], subject, known)
+        finally:
+            finished.close()
+
+    def summary(self) -> "Summary":
+        """Counts by verdict, by `fails_at` and by axiom."""
+        from bayescheck.study.summary import summarise
+
+        return summarise(self.study, list(self.stream(SUMMARY)))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A pandas frame with a row for each subject."""
+        import pandas as pd
+
+        from bayescheck.report.tidy import tidy_row
+
+        return pd.DataFrame([tidy_row(result) for result in self.stream(SUMMARY)])
+
+    def to_csv(self, path: Any) -> None:
+        """Write the same table as CSV."""
+        from bayescheck.files.disk import write_file
+        from bayescheck.report.tidy import tidy_csv
+
+        write_file(path, tidy_csv(list(self.stream(SUMMARY))))
+
+    def __repr__(self) -> str:
+        return f"<Results for {len(self)} families>"
+
+    def _work(self, todo: list[Job], wanted: tuple[str, ...]) -> Generator[None, None, None]:
+        """Do the jobs in order, pausing after each: here, until workers would pay."""
+        done, spent = 0, 0.0
+        while done < len(todo) and self.executor is None:
+            is_long = spent > 0.3 and spent / done * (len(todo) - done) > _WORTH_WORKERS
+            if (
+                self.jobs != 1
+                and len(todo) - done > 1
+                and (is_long or self.jobs)
+                and _cores(self.jobs) > 1
+            ):
+                break
+            started = time.monotonic()
+            _do([todo[done]], wanted)
+            done, spent = done + 1, spent + time.monotonic() - started
+            yield
+        if done < len(todo):
+            size = int(_BATCH_SECONDS * done / spent) if spent else 50
+            yield from self._elsewhere(
+                todo[done:], wanted, max(1, min(size, (len(todo) - done) // 16))
+            )
+
+    def _elsewhere(self, todo: list[Job], wanted: tuple[str, ...], size: int) -> Iterator[None]:
+        executor = self.executor or _local_workers(_cores(self.jobs))
+        batches = [todo[start : start + size] for start in range(0, len(todo), size)]
+        futures = []
+        try:
+            futures.extend(executor.submit(_do, _Parcel(batch), wanted) for batch in batches)
+            for batch, future in zip(batches, futures, strict=True):
+                for (_, known), learned in zip(batch, future.result(), strict=True):
+                    known.update(learned)
+                    yield
+        finally:
+            if self.executor is None:
+                executor.shutdown(wait=True, kill_workers=not all(f.done() for f in futures))
+            else:
+                for future in futures:
+                    future.cancel()
+
+
+def check_study(
+    study: Study,
+    time_limit: float | None = TIME_LIMIT,
+    distance: bool = False,
+    jobs: int | None = None,
+    executor: Any = None,
+) -> Results:
+    """Check each subject, with `time_limit` seconds for each, and find distances if asked.
+
+    All cores are used once that pays, or `jobs` of them from the start. An `executor`, such as a
+    Dask client, does the work instead.
+    """
+    if not isinstance(study, Study):
+        raise TypeError(
+            "check_study takes a Study. Make one with bayescheck.load_study(design, table)."
+        )
+    if not len(study):
+        raise InputError("there are no comparisons: every answer is blank.")
+    if jobs is not None and jobs < 1:
+        raise InputError("jobs must be 1 or more.")
+    if hasattr(executor, "get_executor"):
+        executor = executor.get_executor(pure=False)
+    return Results(study, seconds(time_limit), ("distance",) if distance else (), jobs, executor)
+
+
+class _Parcel:
+    """Jobs in a wrapper, so that Dask sends them whole and does not search them for tasks."""
+
+    def __init__(self, jobs: list[Job]) -> None:
+        self.jobs = jobs
+
+    def __iter__(self) -> Iterator[Job]:
+        return iter(self.jobs)
+
+
+def _is_done(known: dict[str, Any], wanted: tuple[str, ...]) -> bool:
+    return "verdict" in known and all(name in known.get("done", ()) for name in wanted)
+
+
+def _do(jobs: Iterable[Job], wanted: tuple[str, ...]) -> list[dict[str, Any]]:
+    learned = []
+    for subject, known in jobs:
+        Result.of(subject, known).work_out(wanted)
+        known["done"] = {*known.get("done", ()), *wanted}
+        learned.append(known)
+    return learned
+
+
+def _cores(jobs: int | None) -> int:
+    import loky
+
+    return jobs or loky.cpu_count()
+
+
+def _local_workers(count: int) -> Any:
+    import signal
+
+    import loky
+
+    # Each worker is one core's worth, and leaves Ctrl-C to this process.
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    return loky.ProcessPoolExecutor(
+        count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN), env=threads
+    )
+
+
+def _by_ranking(subjects: list[Subject]) -> list[bool]:
+    """Which subjects are Bayesian, all at once, if the study compares only sure outcomes."""
+    first = subjects[0]
+    if any(
+        subject.book is not first.book or subject.design is not first.design for subject in subjects
+    ):
+        return []
+    pages = [reply.links if reply else () for reply in first.book]
+    links = np.array([*first.preset, *(link for page in pages for link in page)], dtype=np.int32)
+    outcomes = as_outcomes(first.design, links[:, [0, 2]])
+    if outcomes is None:
+        return []
+    codes = np.concatenate([subject.codes for subject in subjects])
+    owners = np.repeat(np.arange(len(subjects)), [len(subject.codes) for subject in subjects])
+    sizes = np.array([len(page) for page in pages])
+    used = (len(first.preset) + np.cumsum(sizes) - sizes)[codes]
+    if sizes.max() > 1:
+        owners, used = np.repeat(owners, sizes[codes]), ranges(used, sizes[codes])
+    if first.preset:
+        everyone, preset = np.indices((len(subjects), len(first.preset))).reshape(2, -1)
+        owners, used = np.append(owners, everyone), np.append(used, preset)
+    better, worse = outcomes.astype(np.int32).T
+    return have_rankings(
+        first.design, owners, better[used], links[:, 1][used], worse[used]
+    ).tolist()
