@@ -23,6 +23,13 @@ _NAMES = {
     "axioms.design": ("Design",),
     "axioms.errors": ("InputError",),
     "axioms.family": ("Family",),
+    "bayescheck.audit.counterexamples": (
+        "NotBayesian",
+        "assert_bayesian",
+        "audit_agent",
+        "find_counterexample",
+    ),
+    "bayescheck.audit.elicitation": ("elicit",),
     "bayescheck.checking": ("check",),
     "bayescheck.files.families": ("load", "save"),
     "bayescheck.files.proofs": ("save_proof", "verify_proof"),
@@ -31,6 +38,7 @@ _NAMES = {
     "bayescheck.study.power": ("power",),
     "bayescheck.study.running": ("Results", "check_study"),
     "representations.algebraic": ("Algebraic",),
+    "representations.models.model": ("by_value",),
     "representations.symbolic.bayes": ("verify_bayes",),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

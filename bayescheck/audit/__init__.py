@@ -1,0 +1,1 @@
+"""Questions for a black box: counterexamples, elicitation, and tables for offline subjects."""

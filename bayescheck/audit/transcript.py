@@ -1,0 +1,81 @@
+"""Questions, answers, and the family that they make."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+from axioms.acts import Act
+from axioms.design import Design
+from axioms.family import Family
+from axioms.relation import STRICT, TIE
+
+Event = frozenset[Any]
+
+
+class Question(NamedTuple):
+    left: Act
+    right: Act
+    event: Event
+
+
+class Answer(NamedTuple):
+    """`sign` is 1 for the left act, -1 for the right, and 0 for a tie."""
+
+    question: Question
+    sign: int
+
+
+def to_family(design: Design, answers: Iterable[Answer]) -> Family:
+    """The answers as a family. Acts are named from f, lotteries from p and events from A."""
+    design = design.copy()
+    act_names, lottery_names, event_names = _names("fghk"), _names("pqr"), _names("ABC")
+    numbers: dict[Any, int] = {}
+
+    def act_number(act: Act) -> int:
+        for lottery in act.values():
+            if lottery not in numbers:
+                numbers[lottery] = design.lottery_number(lottery)
+        meaning = tuple(numbers[act[state]] for state in design.states)
+        fresh = lottery_names if len(set(meaning)) == 1 else act_names
+        return _named(design.acts, meaning, fresh, design.events)
+
+    links = []
+    for (left, right, event), sign in answers:
+        better, worse = (right, left) if sign < 0 else (left, right)
+        members = frozenset(i for i, state in enumerate(design.states) if state in event)
+        given = _named(design.events, members, event_names, design.acts)
+        links.append((act_number(better), STRICT if sign else TIE, act_number(worse), given))
+    return Family(design, links)
+
+
+def describe(family: Family) -> str:
+    """The comparisons, and then what each name in them stands for."""
+    design = family.design
+    lines = [str(comparison) for comparison in family]
+    for name in design.events.names[len(design.states) + 1 :]:
+        lines.append(f"  {name} = {event_text(design, design.event(name))}")
+    for name in design.acts.names[len(design.outcomes) :]:
+        act = design.act(name)
+        prizes = set(act.values())
+        lines.append(f"  {name} = {prizes.pop() if len(prizes) == 1 else act}")
+    return "\n".join(lines)
+
+
+def in_order(design: Design, event: Event) -> list[Any]:
+    """An event's states in the design's order, which unlike a set's is the same in every run."""
+    return [state for state in design.states if state in event]
+
+
+def event_text(design: Design, event: Event) -> str:
+    return f"{{{', '.join(map(str, in_order(design, event)))}}}"
+
+
+def _names(letters: str) -> Iterator[str]:
+    return chain(letters, (f"{letters[0]}{number}" for number in count(len(letters) + 1)))
+
+
+def _named(names: Any, meaning: Any, fresh: Iterator[str], others: Any) -> int:
+    if meaning in names.first_name:
+        return names.first_name[meaning]
+    unused = (n for n in fresh if n not in names.number_of and n not in others.number_of)
+    return names.add(next(unused), meaning)
