@@ -1,7 +1,8 @@
 """Decide a system by cases: deduce, relax, fit, and otherwise split on the sign of a form."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,15 +11,17 @@ from axioms.relation import STRICT, TIE, WEAK
 from representations.deadline import Deadline
 from representations.deduce import Deduction, deduce
 from representations.fit import Fit, first_guess, fit
-from representations.linear import floats
+from representations.linear import floats, rounded
 from representations.problem import Solution
 from representations.proof import Refutation, Split, Worst
-from representations.relax import Relaxed, factors, rank_one, relax
-from representations.snap import snap, snap_irrational
+from representations.relax import factors, rank_one, relax
+from representations.snap import completed, snap, snap_irrational
 from representations.split import choose_split
-from representations.system import BELIEFS, TASTES, System
+from representations.system import BELIEFS, TASTES, Point, System
 
 Outcome = Solution | Refutation | None  # None: not settled with this much effort
+
+Case = TypeVar("Case")
 
 _CASES = {">": (1, STRICT), ">=": (1, WEAK), "=": (1, TIE), "<=": (-1, WEAK), "<": (-1, STRICT)}
 _CONTRARIES = {STRICT: (">", ["<="]), WEAK: (">=", ["<"]), TIE: ("=", [">", "<"])}
@@ -29,15 +32,15 @@ class CaseSearch:
 
     def __init__(self, deadline: Deadline, effort: int) -> None:
         self.deadline, self.effort = deadline, effort
-        self.cases_left = 400 * 4**effort
+        self.cases_left = 200 * 4**effort
         self.irrational_tries = 2 + effort
-        self.binding: set[int] = set()
+        self.strained: list[int] = []
         self._tags: Iterator[int] = count(1)
 
     def decide(self, system: System, depth: int = 0) -> Outcome:
         self.deadline.check()
         self.cases_left -= 1
-        system, deductions = deduce(system, self._tags, from_ties=depth == 0)
+        system, deductions = deduce(system, self._tags, in_depth=depth == 0)
         outcome = self._decide_deduced(system, depth)
         if isinstance(outcome, Refutation):
             for deduction in reversed(deductions):
@@ -47,72 +50,73 @@ class CaseSearch:
 
     def _decide_deduced(self, system: System, depth: int) -> Outcome:
         is_linear = system.pinned is not None or not all(system.sizes)
-        relaxed = relax(system, self.deadline, exactly=is_linear)
-        if isinstance(relaxed, Refutation):
-            return relaxed
+        matrix = relax(system, self.deadline, exactly=is_linear)
+        if isinstance(matrix, Refutation):
+            return matrix
         is_pointed = bool(np.any(system.cones[TASTES].relations == STRICT))
         if is_linear:
-            if relaxed.matrix is not None and relaxed.matrix.any():
-                return system.solution(factors(system, relaxed.matrix))
+            if matrix is not None and matrix.any():
+                return system.solution(factors(system, matrix))
             return self._by_worst_outcome(system, depth)
-        if relaxed.matrix is None and is_pointed:
-            relaxed = self._exactly(system)
-            if isinstance(relaxed, Refutation):
-                return relaxed
-        self.binding.update(system.rows[relaxed.weights > 0].tolist())
+        if matrix is None and is_pointed:
+            # The relaxation is too thin for floats.
+            matrix = relax(system, self.deadline, exactly=True)
+            if isinstance(matrix, Refutation):
+                return matrix
+            matrix = None if matrix is None else floats(matrix.ravel()).reshape(system.sizes)
 
-        start = first_guess(system) if relaxed.matrix is None else rank_one(system, relaxed.matrix)
+        start = first_guess(system) if matrix is None else rank_one(system, matrix)
         found = fit(system, start, self.deadline, roomy=False)
-        if found.fits and (solution := self.made_exact(system, found)):
-            return solution
-        if self.cases_left <= 0 or depth > 24 + 8 * self.effort:
+        if found.fits and (point := self._made_exact(system, found)):
+            return system.solution(point)
+        strain = found.strain[: len(system.rows)]
+        self.strained = self.strained or system.rows[np.argsort(-strain)[:4]].tolist()
+        if self.cases_left <= 0 or depth > 30 + 10 * self.effort:
             return None
-        if not is_pointed:
+        if matrix is None or not is_pointed:
             return self._by_worst_outcome(system, depth)
-        return self._by_sign(system, relaxed, depth)
+        # Generic forms suit most systems, and the data's own forms the degenerate ones.
+        choice = choose_split(system, matrix, strain, 0.1 if self.effort == 1 else 1.5)
+        if choice is None:
+            points = (
+                completed(system, side, rounded(start[side], 50), self.deadline)
+                for side in (TASTES, BELIEFS)
+            )
+            return next((system.solution(point) for point in points if point), None)
+        return self._by_sign(system, *choice, depth)
 
-    def made_exact(self, system: System, found: Fit) -> Solution | None:
+    def _made_exact(self, system: System, found: Fit) -> Point | None:
         point = snap(system, found, self.deadline)
         if point is None and self.irrational_tries > 0:
             self.irrational_tries -= 1
             point = snap_irrational(system, found, self.deadline, self.effort)
-        return None if point is None else system.solution(point)
+        return point
 
-    def _exactly(self, system: System) -> Refutation | Relaxed:
-        """The relaxation where it is too thin for floats."""
-        relaxed = relax(system, self.deadline, exactly=True)
-        if isinstance(relaxed, Refutation) or relaxed.matrix is None:
-            return relaxed
-        matrix = floats(relaxed.matrix.ravel()).reshape(system.sizes)
-        slack = np.abs(np.tensordot(system.units, matrix))
-        return Relaxed(matrix, 1 / (slack + 1e-12))
-
-    def _by_sign(self, system: System, relaxed: Relaxed, depth: int) -> Outcome:
-        choice = choose_split(system, relaxed)
-        if choice is None:
-            return None
-        side, form, zero_matters = choice
+    def _by_sign(
+        self, system: System, side: int, form: Array, zero_matters: bool, depth: int
+    ) -> Outcome:
         fact, tag = system.cones[side].lifted(form[None])[0], next(self._tags)
         names = [">", "<", "="] if zero_matters else [">=", "<"]
-        cases = {name: (_assuming, system, side, fact, name, tag) for name in names}
-        outcomes = self._each(cases, tag, depth)
+        outcomes = self._each(
+            names, lambda name: _assuming(system, side, fact, name, tag), tag, depth
+        )
         return _split(system, side, fact, tag, outcomes) if isinstance(outcomes, dict) else outcomes
 
     def _by_worst_outcome(self, system: System, depth: int) -> Outcome:
         tag = next(self._tags)
-        cases = {
-            x: (_with_worst, system, x, tag) for x in range(len(system.problem.family.outcomes))
-        }
-        outcomes = self._each(cases, tag, depth)
+        names = range(len(system.problem.family.outcomes))
+        outcomes = self._each(names, lambda worst: _with_worst(system, worst, tag), tag, depth)
         if not isinstance(outcomes, dict):
             return outcomes
         return _joined(Worst({x: each.proof for x, each in outcomes.items()}), tag, outcomes)
 
-    def _each(self, cases: dict, tag: int, depth: int) -> dict | Outcome:
+    def _each(
+        self, cases: Sequence[Case], narrowed: Callable[[Case], System], tag: int, depth: int
+    ) -> dict[Case, Refutation] | Outcome:
         """A refutation of every case, or else what settles or stops the search."""
         refuted = {}
-        for name, (build, *arguments) in cases.items():
-            outcome = self.decide(build(*arguments), depth + 1)
+        for name in cases:
+            outcome = self.decide(narrowed(name), depth + 1)
             if isinstance(outcome, Solution) or (outcome is not None and tag not in outcome.tags):
                 return outcome
             if outcome is not None:
@@ -152,7 +156,7 @@ def _split(
     return _joined(Split(form, {name: case.proof for name, case in cases.items()}), tag, cases)
 
 
-def _joined(proof: Split | Worst, tag: int, cases: dict) -> Refutation:
+def _joined(proof: Split | Worst, tag: int, cases: dict[Case, Refutation]) -> Refutation:
     tags = frozenset().union(*(case.tags for case in cases.values()))
     return Refutation(
         proof, tags - {tag}, frozenset().union(*(case.needs for case in cases.values()))

@@ -14,8 +14,8 @@ import numpy as np
 from axioms.arrays import Array, classes, integers, primitive, product
 from axioms.assumptions import Assumptions
 from axioms.design import Design
-from axioms.relation import STRICT, TIE, WEAK
 from axioms.errors import InputError
+from axioms.relation import STRICT, TIE, WEAK
 from representations.deadline import Deadline
 from representations.linear import Mixture, solve, unit_rows, whole
 from representations.solvers.kernels import kernel
@@ -136,25 +136,28 @@ def utility_cone(design: Design, assumed: bool) -> Cone:
     return Cone.spanned(ramps, facts).given(facts, np.array([WEAK] * len(bends) + [STRICT]))
 
 
-def weights_on(support: Array) -> Cone:
-    """Non-negative weights that vanish off the support."""
-    coordinates = np.eye(len(support), dtype=np.int64)[support]
-    return Cone.spanned(coordinates.T, coordinates).given(coordinates, WEAK)
+def weights_on(parts: Array) -> Cone:
+    """Weights that are even within each of these disjoint masks, and zero elsewhere."""
+    facts = np.vstack([parts, parts.any(axis=0)]).astype(np.int64)
+    forms = np.vstack([np.diag(parts.sum(axis=1)), parts.sum(axis=1)])
+    relations = np.append(np.full(len(parts), WEAK), STRICT)
+    return Cone(facts[:-1].T, facts[:-1], facts, forms, relations, np.full(len(facts), GIVEN))
 
 
 @lru_cache(maxsize=64)
 def prior_cone(assumptions: Assumptions, count: int) -> Cone:
     """The priors on `count` states that the assumptions allow."""
-    facts = np.zeros((1 + len(assumptions.possible) + len(assumptions.prior), count), dtype=object)
-    facts[0] = 1
-    for fact, (_, states) in zip(facts[1:], assumptions.possible, strict=False):
+    cone = weights_on(np.eye(count, dtype=bool))
+    if not assumptions.possible and not assumptions.prior:
+        return cone
+    facts = np.zeros((len(assumptions.possible) + len(assumptions.prior), count), dtype=object)
+    for fact, (_, states) in zip(facts, assumptions.possible, strict=False):
         fact[list(states)] = 1
     for fact, known in zip(facts[::-1], assumptions.prior, strict=False):
         fact[list(known.given)] = -known.chance.numerator
         fact[list(known.given & known.event)] += known.chance.denominator
-    relations = np.full(len(facts), STRICT)
-    relations[len(facts) - len(assumptions.prior) :] = TIE
-    return weights_on(np.ones(count, dtype=bool)).assuming(integers(facts), relations)
+    relations = np.repeat([STRICT, TIE], [len(assumptions.possible), len(assumptions.prior)])
+    return cone.assuming(integers(facts), relations)
 
 
 def side_by_side(cones: list[Cone]) -> Cone:

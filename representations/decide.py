@@ -30,7 +30,7 @@ class Decision:
 
 def decide(problem: Problem, deadline: Deadline) -> Decision:
     """Decide a problem whose only block is the prior."""
-    proof = None
+    problem, proof = replace(problem, wants_proof=True), None
     try:
         first = solve(problem, deadline)
         if isinstance(first, Solution):

@@ -1,20 +1,24 @@
 """Facts about one side that follow from the comparisons without cases.
 
-A row that factors as (a·θ)(b·φ) gives b's sign once a's is known, and the other way round. Ties
+A row that factors as (a·θ)(b·φ) gives b's sign once a's is known, and the other way round. Two rows
+may add up to such a one. Ties
 that leave W little room force linear equations on one side. A deduction enters a proof, as a split
 whose other cases the relaxation refutes at once, only if a leaf uses it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
-from axioms.arrays import Array, classes, first_of_each, primitive, product, widened
+from axioms.arrays import Array, classes, first_of_each, matches, primitive, product, widened
 from axioms.relation import STRICT, TIE, WEAK
 from representations.cone import Cone
 from representations.solvers.kernels import kernel
-from representations.system import BELIEFS, TASTES, System
+from representations.system import TASTES, System
+
+_MOST_PAIRS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +33,18 @@ class Deduction:
     tag: int
 
 
-def deduce(system: System, tags: Iterator[int], from_ties: bool) -> tuple[System, list[Deduction]]:
-    """The system with all that can be deduced, less the rows that then say nothing more."""
+def deduce(system: System, tags: Iterator[int], in_depth: bool) -> tuple[System, list[Deduction]]:
+    """The system with what can be deduced, less the rows that then say nothing more.
+
+    Pairs and ties are looked at only `in_depth`, since a case rarely changes what they say.
+    """
     deductions: list[Deduction] = []
+    if in_depth and system.pinned is None and all(system.sizes):
+        system, deductions = _from_pairs(system, tags)
     idle_sides, side = 0, TASTES
     while idle_sides < 2 and system.pinned is None and all(system.sizes):
         system, found = _from_factors(system, side, tags)
-        if not found and from_ties:
+        if not found and in_depth:
             system, found = _from_ties(system, side, tags)
         deductions += found
         idle_sides = 0 if found else idle_sides + 1
@@ -51,27 +60,16 @@ def _from_factors(system: System, side: int, tags: Iterator[int]) -> tuple[Syste
     relations = system.relations[rows]
     usable = (known == STRICT) | ((known == WEAK) & (relations == STRICT))
     forms = factors[side] * sign[:, None]
-    own_sign, own = _known_signs(system.cones[side], forms)
-    is_new = usable & ((own_sign < 0) | (own < relations) | (relations == TIE))
-    # Equalities go first and alone, because they change the coordinates.
-    equal = is_new & (relations == TIE)
-    new = np.flatnonzero(equal if equal.any() else is_new)
-    if not new.size:
-        return system, []
-    new = new[first_of_each(classes(np.column_stack([forms[new], relations[new]])))]
-    if equal.any():
-        new = np.delete(new, kernel(forms[new].T)[1])
-    facts = system.cones[side].lifted(forms[new])
-    found = [
-        Deduction(system, rows[[k]], side, fact, int(relations[k]), next(tags))
-        for k, fact in zip(new, facts, strict=True)
-    ]
-    labels = np.array([deduction.tag for deduction in found])
-    if equal.any():
-        return system.given(side, facts, TIE, labels), found
-    spent = rows[usable & (known == STRICT)]
-    system = system.given(side, facts, relations[new], labels)
-    return system.only(np.delete(np.arange(len(system.rows)), spent)), found
+    new = np.flatnonzero(usable)[_unknown(system.cones[side], forms[usable], relations[usable])]
+    equal = new[relations[new] == TIE]
+    if equal.size:
+        # Equalities go first and alone, because they change the coordinates.
+        new = np.delete(equal, kernel(forms[equal].T)[1])
+    system, found = _learning(system, side, forms[new], relations[new], rows[new, None], tags)
+    spent = rows[usable & (known == STRICT) & (not equal.size)]
+    return (
+        system.only(np.delete(np.arange(len(system.rows)), spent)) if spent.size else system
+    ), found
 
 
 def _factors(system: System) -> tuple[Array, tuple[Array, Array]]:
@@ -106,6 +104,60 @@ def _known_signs(cone: Cone, forms: Array) -> tuple[Array, Array]:
     return np.where(plus >= minus, 1, -1), np.maximum(plus, minus)
 
 
+def _from_pairs(system: System, tags: Iterator[int]) -> tuple[System, list[Deduction]]:
+    """Two comparisons at one event in which the beliefs cancel, as in a price list, rank prizes."""
+    ties = np.flatnonzero(system.relations == TIE)
+    rows = np.append(np.arange(len(system.rows)), ties)
+    tensor, masses = np.concatenate([system.tensor, -system.tensor[ties]]), system.masses[rows]
+    every, pivots = np.arange(len(rows)), masses.argmax(axis=1)
+    tensor, masses = widened(tensor, masses, 2)
+    levels, weights = tensor[every, pivots], masses[every, pivots]
+    bets = (tensor * weights[:, None, None] - masses[:, :, None] * levels[:, None]).reshape(
+        len(rows), system.flat.shape[1]
+    )
+    sizes = np.abs(np.gcd.reduce(bets, axis=1))
+    risky = np.flatnonzero((sizes > 0) & (weights > 0))
+    events = np.tile(system.problem.family.event[system.rows[rows[risky]]], 2)
+    shapes = bets[risky] // sizes[risky, None]
+    labels = classes(np.column_stack([events, np.concatenate([shapes, -shapes])]))
+    i, j = (risky[each] for each in matches(labels[: len(risky)], labels[len(risky) :]))
+    i, j = (each[(i < j) & (rows[i] != rows[j])][:_MOST_PAIRS] for each in (i, j))
+    if not i.size:
+        return system, []
+    levels, sizes = widened(levels, sizes, 2)
+    forms = primitive(levels[i] * sizes[j, None] + levels[j] * sizes[i, None])
+    relations = np.maximum(np.maximum(system.relations[rows[i]], system.relations[rows[j]]), WEAK)
+    new = _unknown(system.cones[TASTES], forms, relations)
+    return _learning(system, TASTES, forms[new], relations[new], np.c_[rows[i], rows[j]][new], tags)
+
+
+def _unknown(cone: Cone, forms: Array, relations: Array) -> Array:
+    """Where the forms that tell the cone something new are, each once."""
+    sign, known = _known_signs(cone, forms)
+    new = np.flatnonzero((sign < 0) | (known < relations) | (relations == TIE))
+    return new[first_of_each(classes(np.column_stack([forms[new], relations[new]])))]
+
+
+def _learning(
+    system: System,
+    side: int,
+    forms: Array,
+    relations: Array,
+    grounds: Iterable[Array],
+    tags: Iterator[int],
+) -> tuple[System, list[Deduction]]:
+    """The system that knows these forms' signs, all equalities or none, each from its own rows."""
+    if not len(forms):
+        return system, []
+    facts = system.cones[side].lifted(forms)
+    found = [
+        Deduction(system, rows, side, fact, relation, next(tags))
+        for rows, fact, relation in zip(grounds, facts, relations.tolist(), strict=False)
+    ]
+    labels = np.array([deduction.tag for deduction in found])
+    return system.given(side, facts, TIE if relations[0] == TIE else relations, labels), found
+
+
 def _from_ties(system: System, side: int, tags: Iterator[int]) -> tuple[System, list[Deduction]]:
     ties = np.flatnonzero(system.relations == TIE)
     other = system.cones[1 - side]
@@ -117,8 +169,4 @@ def _from_ties(system: System, side: int, tags: Iterator[int]) -> tuple[System, 
     # With the other side's positive form applied, every W left is a multiple of this side.
     spanned = product(matrices.transpose(0, 2, 1) if side == TASTES else matrices, positive[0])
     forms = kernel(spanned)[0].T
-    if not len(forms):
-        return system, []
-    facts = system.cones[side].lifted(forms)
-    found = [Deduction(system, ties, side, fact, TIE, next(tags)) for fact in facts]
-    return system.given(side, facts, TIE, np.array([each.tag for each in found])), found
+    return _learning(system, side, forms, np.full(len(forms), TIE), repeat(ties), tags)

@@ -15,17 +15,22 @@ from representations.deadline import Deadline
 from representations.system import BELIEFS, TASTES, Point, System
 
 _STEP_SIZES = np.array([1.0, 0.6, 0.3, 0.12, 0.04, 0.01, 0.002])
+_LENGTHS = 10 * 4.0 ** np.arange(10)
 _MAX_STEPS = 60
 TOLERANCE = 1e-11
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The best point found, the value there of each row and fact, and whether all are met."""
+    """The best point found, the value there of each row and fact, and whether all are met.
+
+    `strain` says how hard each pulls at the point.
+    """
 
     point: Point
     values: Array
     fits: bool
+    strain: Array
 
 
 def first_guess(system: System) -> Point:
@@ -48,18 +53,21 @@ def fit(system: System, start: Point, deadline: Deadline, roomy: bool = True) ->
     targets[empty] = 0
     ceilings = np.where(ties, np.inf, 0.0)
     beliefs, tastes = _unit(start[BELIEFS]), _unit(start[TASTES])
-    length, best, stalls = 10.0, np.inf, 0
+    length, longest, best, stalls = 0.0, 0.0, np.inf, 0
     for _ in range(_MAX_STEPS):
         deadline.check()
         tangent, values = tangent_rows(system, (beliefs, tastes))
         if (values >= floors).all() and (values[ties] <= TOLERANCE).all():
-            return Fit((beliefs, tastes), values, True)
+            return Fit((beliefs, tastes), values, True, 0 * values)
+        if not length:
+            trials = np.minimum(_LENGTHS[:, None] * values - targets, ceilings)
+            length = _LENGTHS[np.argmin(np.einsum("ij,ij->i", trials, trials))]
         misses = length * values - targets
         active = misses < ceilings
         binding, shortfall = tangent[active], misses[active]
         loss = shortfall @ shortfall
-        stalls = 0 if loss < 0.97 * best else stalls + 1
-        best = min(best, loss)
+        stalls = 0 if loss < 0.97 * best or length > 1.3 * longest else stalls + 1
+        best, longest = min(best, loss), max(longest, length)
         if stalls == 3:
             break
         normal = binding.T @ binding
@@ -74,7 +82,9 @@ def fit(system: System, start: Point, deadline: Deadline, roomy: bool = True) ->
         beliefs, tastes = _unit(beliefs), _unit(tastes + step[count:] / length)
     else:
         values = tangent_rows(system, (beliefs, tastes))[1]
-    return Fit((beliefs, tastes), values, False)
+    return Fit(
+        (beliefs, tastes), values, False, np.abs(np.minimum(length * values - targets, ceilings))
+    )
 
 
 def tangent_rows(system: System, point: Point) -> tuple[Array, Array]:

@@ -20,10 +20,10 @@ _BITS = 6400  # a little under the digits that Z3 gives
 
 
 def ask_z3(
-    system: System, rows: set[int], deadline: Deadline, seconds: float
+    system: System, rows: list[int], deadline: Deadline, seconds: float
 ) -> Solution | Refutation | None:
     """Start from these comparisons, and add those that Z3's answers fail."""
-    asked, soon = np.isin(system.rows, list(rows)), deadline.within(seconds)
+    asked, soon = np.isin(system.rows, rows), deadline.within(seconds)
     names = [
         [f"{letter}{i}" for i in range(size)]
         for letter, size in zip("pu", system.sizes, strict=True)

@@ -27,7 +27,7 @@ class Mixture:
 
 
 @dataclass(frozen=True)
-class Hint:
+class _Hint:
     """What floats suggest: a point, if they found one, and how much each row binds."""
 
     point: Array | None
@@ -61,17 +61,17 @@ def whole(numbers: list[Fraction]) -> Array:
     return primitive(integers([n.numerator * (common // n.denominator) for n in numbers]))
 
 
-def guess(rows: Array, relations: Array, deadline: Deadline) -> Mixture | Hint:
-    """An exact refutation if floats lead to one quickly, else what they suggest."""
+def guess(rows: Array, relations: Array, deadline: Deadline) -> Mixture | Array | None:
+    """An exact refutation, or a float point, if floats lead to either."""
     if not rows.shape[1] or not np.any(relations == STRICT):
         answer = solve(rows, relations, deadline)
-        return answer if isinstance(answer, Mixture) else Hint(None, np.zeros(len(rows)))
+        return answer if isinstance(answer, Mixture) else None
     for hint in _hints(unit_rows(rows), relations, deadline):
         if hint.point is not None:
-            return hint
+            return hint.point
         if mixture := _exact_mixture(rows, relations, hint.weights):
             return mixture
-    return hint
+    return None
 
 
 def solve(rows: Array, relations: Array, deadline: Deadline) -> Mixture | Array:
@@ -125,20 +125,20 @@ def largest_ratio(
     return Fraction(*product(np.array([above, below]), point).tolist()), point
 
 
-def _hints(units: Array, relations: Array, deadline: Deadline) -> Iterator[Hint]:
+def _hints(units: Array, relations: Array, deadline: Deadline) -> Iterator[_Hint]:
     """Float answers, the cheapest first."""
     deadline.check()
     if least_distance.suits(units):
-        yield Hint(*least_distance.widest_point(units, relations))
+        yield _Hint(*least_distance.widest_point(units, relations))
     from representations.solvers import highs
 
     scales = np.ones(units.shape[1])
     for _ in range(3):
         point, weights = highs.widest_point(unit_rows(units * scales), relations, deadline)
         if point is None:
-            yield Hint(None, weights / np.maximum(np.linalg.norm(units * scales, axis=1), 1e-300))
+            yield _Hint(None, weights / np.maximum(np.linalg.norm(units * scales, axis=1), 1e-300))
             return
-        yield Hint(point * scales, weights)
+        yield _Hint(point * scales, weights)
         # Tiny probabilities drown in the solver's tolerance until the columns are rescaled.
         scales = scales * np.maximum(np.abs(point), 1e-6)
 

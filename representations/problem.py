@@ -90,6 +90,7 @@ class Problem:
     null: Array | None = None
     possible: tuple[Array, ...] = ()
     conditions: tuple[Condition, ...] = ()
+    wants_proof: bool = False  # whether a refutation is worth time to make independent of Z3
 
     @classmethod
     def of(cls, family: Family) -> "Problem":
@@ -105,6 +106,11 @@ class Problem:
         conditions = tuple(c for c in self.conditions if c.about == UTILITY or c.about in events)
         ordered = tuple(sorted(blocks, key=lambda block: block != PRIOR))
         return replace(self, rows=rows, blocks=ordered, conditions=conditions)
+
+    @property
+    def unknowns(self) -> int:
+        """The size of the relaxation, before any reduction."""
+        return len(self.blocks) * len(self.family.states) * (len(self.family.outcomes) - 1)
 
     @cached_property
     def block_of(self) -> Array:

@@ -127,7 +127,7 @@ class Identification:
 
     @cached_property
     def _is_linear(self) -> bool:
-        system = deduce(System.of(self.problem, self._sample), count(1), from_ties=True)[0]
+        system = deduce(System.of(self.problem, self._sample), count(1), in_depth=True)[0]
         separable = len(self._sample) == len(self.problem.rows) and not np.any(system.tensor != 0)
         return min(system.sizes) <= 1 or separable
 

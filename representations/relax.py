@@ -4,8 +4,6 @@ Every comparison is linear in W, and so is the product of a fact on beliefs with
 A mixture of these that adds up to zero refutes the system.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from axioms.arrays import Array, product, widened
@@ -13,7 +11,7 @@ from axioms.relation import STRICT, satisfied
 from representations import linear
 from representations.cone import NOT_NULL
 from representations.deadline import Deadline
-from representations.linear import Hint, Mixture
+from representations.linear import Mixture
 from representations.problem import PRIOR
 from representations.proof import Leaf, Product, Refutation
 from representations.system import BELIEFS, TASTES, System
@@ -21,16 +19,8 @@ from representations.system import BELIEFS, TASTES, System
 _FEW_PRODUCTS = 200
 
 
-@dataclass(frozen=True)
-class Relaxed:
-    """A W that meets the relaxation, if one was found, and how much each comparison binds."""
-
-    matrix: Array | None
-    weights: Array
-
-
-def relax(system: System, deadline: Deadline, exactly: bool = False) -> Refutation | Relaxed:
-    """Refute the relaxation or meet it. Unless `exactly`, W is in floats and may be missing."""
+def relax(system: System, deadline: Deadline, exactly: bool = False) -> Refutation | Array | None:
+    """A refutation, or a W. Unless `exactly`, W is in floats, and None if they see neither."""
     beliefs, tastes = system.cones
     kinds = np.minimum.outer(beliefs.relations, tastes.relations)
     chosen = np.ones(kinds.shape, dtype=bool)
@@ -48,8 +38,7 @@ def relax(system: System, deadline: Deadline, exactly: bool = False) -> Refutati
         answer = (linear.solve if exactly else linear.guess)(rows, relations, deadline)
         if isinstance(answer, Mixture):
             return _refutation(system, answer, i, j)
-        hint = answer if isinstance(answer, Hint) else Hint(answer, np.zeros(len(rows)))
-        matrix = None if hint.point is None else hint.point.reshape(system.sizes)
+        matrix = None if answer is None else answer.reshape(system.sizes)
         if matrix is None or chosen.all():
             break
         if exactly:
@@ -64,7 +53,7 @@ def relax(system: System, deadline: Deadline, exactly: bool = False) -> Refutati
         if not broken.size:
             break
         chosen.flat[broken[np.argsort(slack.flat[broken])[: matrix.size + 20]]] = True
-    return Relaxed(matrix, np.abs(hint.weights[: len(system.rows)]))
+    return matrix
 
 
 def _refutation(system: System, mixture: Mixture, i: Array, j: Array) -> Refutation:

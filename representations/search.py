@@ -4,6 +4,7 @@ The search works on a sample. A refutation of the sample refutes all, and a solu
 checked against all; the comparisons that it fails join the sample.
 """
 
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import count
 
@@ -13,16 +14,18 @@ from axioms.arrays import Array, integers
 from axioms.relation import STRICT, TIE
 from representations.algebraic import is_rational
 from representations.cases import CaseSearch
-from representations.deadline import Deadline
+from representations.deadline import Deadline, OutOfTime
 from representations.fit import first_guess, fit
 from representations.problem import PRIOR, UTILITY, Condition, Problem, Solution
-from representations.proof import Refutation
-from representations.relax import relax
+from representations.proof import Refutation, comparisons_used
+from representations.relax import rank_one, relax
 from representations.snap import snap
+from representations.solvers.threads import one_thread
 from representations.system import Point, System
 
 _SAMPLE = 240
-_LARGE_SAMPLE = 3000
+_MOST_BATCHES = 3
+_SMALL = 6000
 
 
 def solve(
@@ -32,14 +35,28 @@ def solve(
 
     A hint meets the assumptions and conditions, and may fail some comparisons.
     """
-    if len(problem.blocks) == 1:
-        return _solve_together(problem, deadline)
-    # Beliefs share only the utility, so most need not be solved together: once a few have
-    # settled it, each of the rest is a linear system.
-    together: list[int] = []
-    solution, stuck = (
-        (None, [problem.blocks[-1]]) if hint is None else _mended(problem, hint, 1, deadline)
-    )
+    size = len(problem.rows) * problem.unknowns
+    with one_thread() if size > 2000 else nullcontext():
+        if len(problem.blocks) == 1:
+            return _solve_together(problem, deadline)
+        return _solve_by_blocks(problem, deadline, hint)
+
+
+def _solve_by_blocks(
+    problem: Problem, deadline: Deadline, hint: Solution | None
+) -> Solution | Refutation:
+    """Beliefs share only the utility. Once a few have settled it, each of the rest is linear."""
+    solution, together = hint, list[int]()
+    if hint is not None:
+        solution, stuck = _mended(problem, hint, 1, deadline)
+    else:
+        # The last block is the likeliest to fail by itself, and the largest says most about u.
+        alone = problem.part([problem.blocks[-1]])
+        relaxed = relax(System.of(alone, first_sample(alone)), deadline)
+        if isinstance(relaxed, Refutation):
+            return replace(relaxed, uses_prior=alone.blocks == (PRIOR,))
+        owners = problem.block_of[problem.family.event[problem.rows]]
+        stuck = [int(np.bincount(owners).argmax()) if owners.size else problem.blocks[0]]
     while stuck:
         together += stuck
         outcome = _solve_together(problem.part(together), deadline)
@@ -91,22 +108,30 @@ def _pinning(utility: Array) -> tuple[Condition, ...]:
 
 def _solve_together(problem: Problem, deadline: Deadline) -> Solution | Refutation:
     family = problem.family
-    unknowns = len(problem.blocks) * len(family.states) * (len(family.outcomes) - 1)
-    batch = max(_SAMPLE, 3 * unknowns)
+    batch = max(_SAMPLE, 3 * problem.unknowns)
     sample = first_sample(problem, batch)
     start: Point | None = None
     while True:
         system = System.of(problem, sample)
         outcome: Solution | Refutation | None = None
         if system.pinned is None and all(system.sizes):
-            found = fit(system, start or first_guess(system), deadline)
+            # A small relaxation costs less than a fit, and starts one well. A large one is
+            # better tried on the rows that a fit has failed.
+            relax_first = start is None and system.tensor.size < _SMALL
+            relaxed = relax(system, deadline) if relax_first else None
+            if isinstance(relaxed, Refutation):
+                return relaxed
+            start = start or (first_guess(system) if relaxed is None else rank_one(system, relaxed))
+            found = fit(system, start, deadline)
             start = found.point
-            more = _worst_rows(problem, system.solution(start), sample, batch)
+            more = _worst_rows(system, start, batch)
             if found.fits and not more.size and (point := snap(system, found, deadline)):
                 outcome = system.solution(point)
-            elif not found.fits and isinstance(relaxed := relax(system, deadline), Refutation):
-                outcome = relaxed
-            elif more.size and (found.fits or len(sample) < _LARGE_SAMPLE):
+            elif not (found.fits or relax_first) and isinstance(
+                relaxed := relax(system, deadline), Refutation
+            ):
+                return relaxed
+            elif more.size and (found.fits or len(sample) < _MOST_BATCHES * batch):
                 sample = np.union1d(sample, more)
                 continue
         outcome = outcome or _exhaustively(system, deadline)
@@ -125,13 +150,29 @@ def _exhaustively(system: System, deadline: Deadline) -> Solution | Refutation:
     for effort in count():
         search = CaseSearch(deadline, effort)
         outcome = search.decide(system)
-        if outcome is None:
-            from representations.last_resort import ask_z3
+        if outcome is not None:
+            break
+        from representations.last_resort import ask_z3
 
-            outcome = ask_z3(system, search.binding, deadline, seconds=2 * 3**effort)
+        outcome = ask_z3(system, search.strained, deadline, seconds=0.5 * 3**effort)
+        if isinstance(outcome, Refutation) and system.problem.wants_proof:
+            outcome = _independently(system, outcome, effort, deadline)
         if outcome is not None:
             break
     return outcome
+
+
+def _independently(
+    system: System, trusted: Refutation, effort: int, deadline: Deadline
+) -> Refutation:
+    """Spend a moment on a proof that others can check, now that Z3 has said which rows matter."""
+    core = system.only(np.isin(system.rows, comparisons_used(trusted.proof)))
+    soon = deadline.within(min(3, deadline.remaining / 4))
+    with suppress(OutOfTime):
+        for part, more in ((core, 0), (core, 1), (system, effort + 1), (system, effort + 2)):
+            if isinstance(outcome := CaseSearch(soon, more).decide(part), Refutation):
+                return outcome
+    return trusted
 
 
 def first_sample(problem: Problem, size: int = _SAMPLE) -> Array:
@@ -149,11 +190,12 @@ def spread(rows: Array, size: int = _SAMPLE) -> Array:
     return rows[(np.arange(size) * 0.6180339887498949 % 1 * len(rows)).astype(np.int64)]
 
 
-def _worst_rows(problem: Problem, guess: Solution, sample: Array, size: int) -> Array:
-    """If a float solution fails rows outside the sample: those, and the ones it nearly fails."""
+def _worst_rows(system: System, guess: Point, size: int) -> Array:
+    """If a float point fails rows outside the system: those, and the ones that it nearly fails."""
+    problem, sample = system.problem, system.rows
     if len(sample) == len(problem.rows):
         return sample[:0]
-    gaps = guess.gaps(problem.family, problem.rows)
+    gaps = system.solution(guess).gaps(problem.family, problem.rows)
     noise = 1e-9 * np.abs(gaps).max()
     relations = problem.family.relation[problem.rows]
     slack = np.where(relations == TIE, -np.abs(gaps), gaps)

@@ -1,33 +1,34 @@
 """Choose the form whose sign to split on, when the relaxation's W is not of rank one.
 
 If W were θφᵀ, a form on one side would have one sign against every fact on the other. The form
-that is furthest from that cuts W off in each of its cases. Forms that occur in the binding
-comparisons come first, since a proof often turns on exactly where one of those is zero.
+that is furthest from that cuts W off in each of its cases. The candidates are the forms that
+occur in the comparisons, since a proof often turns on exactly where one of those is zero, and a
+generic one across W's leading direction.
 """
 
 import numpy as np
 
 from axioms.arrays import Array, primitive
 from representations.linear import rounded, unit_rows
-from representations.relax import Relaxed
 from representations.system import BELIEFS, TASTES, System
 
-_BINDING_ROWS = 12
-_GENERIC_HANDICAP = 0.25
+_STRAINED_ROWS = 8
 
 
-def choose_split(system: System, relaxed: Relaxed) -> tuple[int, Array, bool] | None:
-    """A side, a form in its coordinates, and whether the case where it is zero is worth a branch."""
-    if relaxed.matrix is None:
-        return None
-    binding = np.argsort(-relaxed.weights)[:_BINDING_ROWS]
-    tensor = system.tensor[binding[relaxed.weights[binding] > 0]]
+def choose_split(
+    system: System, matrix: Array, strain: Array, generic_weight: float
+) -> tuple[int, Array, bool] | None:
+    """A side, a form in its coordinates, and whether the case where it is zero is worth a branch.
+
+    `strain` says which rows stand in the way of a fit.
+    """
+    strained = np.argsort(-strain)[:_STRAINED_ROWS]
+    tensor = system.tensor[strained[strain[strained] > 0]]
     best: tuple[int, Array, bool] | None = None
-    best_score = 1e-9 * np.abs(relaxed.matrix).max()
+    best_score = 1e-9 * np.abs(matrix).max()
     for side in (TASTES, BELIEFS):
-        matrix = relaxed.matrix if side == TASTES else relaxed.matrix.T
         # This side as each fact on the other side sees it. In a product, all would be parallel.
-        views = system.cones[1 - side].units @ matrix
+        views = system.cones[1 - side].units @ (matrix if side == TASTES else matrix.T)
         size = system.sizes[side]
         if size < 2 or not len(views):
             continue
@@ -48,7 +49,7 @@ def choose_split(system: System, relaxed: Relaxed) -> tuple[int, Array, bool] | 
                 np.maximum(values, 0).sum(axis=1), np.maximum(-values, 0).sum(axis=1)
             )
             pick = np.argmax(scores >= 0.7 * scores.max())
-            score = scores[pick] / np.sqrt(len(views)) * (1 if is_data else _GENERIC_HANDICAP)
+            score = scores[pick] / np.sqrt(len(views)) * (1 if is_data else generic_weight)
             if score > best_score:
                 best, best_score = (side, primitive(forms[pick]), is_data), score
     return best

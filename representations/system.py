@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from axioms.arrays import Array, product
+from axioms.arrays import Array, classes, first_of_each, product
 from axioms.relation import STRICT, TIE, satisfied
 from representations.cone import (
     GIVEN,
@@ -20,6 +20,7 @@ from representations.linear import unit_rows
 from representations.problem import PRIOR, UTILITY, Problem, Solution
 from representations.proof import BeliefForm
 
+_FEW_STATES = 12
 BELIEFS, TASTES = 0, 1
 Point = tuple[Array, Array]  # coordinates of the beliefs and of the utility, exact or in floats
 
@@ -37,7 +38,7 @@ class System:
     @classmethod
     def of(cls, problem: Problem, rows: Array) -> "System":
         family = problem.family
-        beliefs, tastes = belief_cone(problem, rows), taste_cone(problem)
+        beliefs, tastes = belief_cone(problem, rows, merge_states=True), taste_cone(problem)
         prizes = product(family.chances, tastes.basis)
         tensor = prizes[family.acts[family.left[rows]]] - prizes[family.acts[family.right[rows]]]
         if problem.confined:
@@ -66,6 +67,18 @@ class System:
     def units(self) -> Array:
         """The tensor in floats, each row of length 1."""
         return unit_rows(self.flat).reshape(self.tensor.shape)
+
+    @property
+    def masses(self) -> Array:
+        """For each row, the form on beliefs that gives its event's mass, which is positive."""
+        problem, family = self.problem, self.problem.family
+        events = family.event[self.rows]
+        masks = family.events[events if problem.confined else 0 * events].astype(np.int64)
+        owned = problem.block_of[events, None] == np.array(problem.blocks)
+        cells = (owned[:, :, None] * masks[:, None, :]).reshape(
+            len(events), len(self.cones[BELIEFS].basis)
+        )
+        return product(cells, self.cones[BELIEFS].basis)
 
     @cached_property
     def all_relations(self) -> Array:
@@ -142,24 +155,35 @@ def taste_cone(problem: Problem) -> Cone:
     return _conditioned(utility_cone(problem.family.design, problem.assumed), problem, UTILITY)
 
 
-def belief_cone(problem: Problem, rows: Array) -> Cone:
-    cones = [
-        _conditioned(
-            _prior(problem, rows) if block == PRIOR else _own(problem, block), problem, block
-        )
-        for block in problem.blocks
-    ]
+def belief_cone(problem: Problem, rows: Array, merge_states: bool = False) -> Cone:
+    """The blocks' beliefs, side by side, as far as these rows need them."""
+    family, cones = problem.family, []
+    merged = _alike_states(problem) if merge_states and len(family.states) > _FEW_STATES else None
+    for block in problem.blocks:
+        if block == PRIOR:
+            cone = _prior(problem, rows, merged)
+        else:
+            parts = np.eye(len(family.states), dtype=bool) if merged is None else merged
+            cone = weights_on(parts[parts @ family.events[block]] if problem.confined else parts)
+        cones.append(_conditioned(cone, problem, block))
     return cones[0] if len(cones) == 1 else side_by_side(cones)
 
 
-def _own(problem: Problem, event: int) -> Cone:
-    support = problem.family.events[event if problem.confined else PRIOR]
-    return weights_on(support).given(support[None].astype(np.int64), STRICT)
-
-
-def _prior(problem: Problem, rows: Array) -> Cone:
+def _alike_states(problem: Problem) -> Array:
+    """Masks of the sets of states that nothing in the problem tells apart."""
     family = problem.family
-    cone = prior_cone(family.design.assumptions, len(family.states))
+    forms = [c.form for c in problem.conditions if c.about != UTILITY]
+    masks = [*problem.known_positive, *([] if problem.null is None else [problem.null])]
+    labels = classes(np.vstack([family.acts, family.events, *masks, *forms]).T)
+    return labels[first_of_each(labels), None] == labels
+
+
+def _prior(problem: Problem, rows: Array, merged: Array | None) -> Cone:
+    family, assumptions = problem.family, problem.family.design.assumptions
+    if merged is None or assumptions.prior or assumptions.possible:
+        cone = prior_cone(assumptions, len(family.states))
+    else:
+        cone = weights_on(merged)
     if problem.null is not None:
         zeros = np.eye(len(family.states), dtype=np.int64)[problem.null]
         cone = cone.where_zero(zeros, frozenset({GIVEN}))[0]

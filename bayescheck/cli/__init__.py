@@ -10,6 +10,7 @@ import click
 
 from axioms.errors import InputError
 from bayescheck.cli.check import check
+from bayescheck.cli.diffusion import diffusion
 from bayescheck.cli.power import power
 from bayescheck.cli.verify import verify
 from bayescheck.extras import MissingExtra
@@ -55,3 +56,4 @@ def main() -> None:
 main.add_command(check)
 main.add_command(verify)
 main.add_command(power)
+main.add_command(diffusion)

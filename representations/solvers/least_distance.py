@@ -34,4 +34,7 @@ def widest_point(rows: Array, relations: Array) -> tuple[Array | None, Array]:
         return None, np.zeros(count)
     weights = both_ways[:count]
     weights[ties] -= both_ways[count:]
-    return (weights @ rows if residual > 1e-9 else None), weights
+    point = weights @ rows
+    # At the solution each strict row's slack is the residual squared. Rounding must not drown it.
+    slack = point @ columns[:width] - residual**2 * columns[width]
+    return (point if residual > 1e-9 and slack.min() > -0.1 * residual**2 else None), weights
