@@ -4,7 +4,7 @@ The densities here are written from their definitions and share nothing with the
 of likelihood × prior / posterior is constant in the parameter when its gradient cancels to 0.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,7 +44,7 @@ class ConjugacyProof:
 
 
 def prove_conjugacy(
-    prior: Prior, observations: Sequence[Any], posterior: Prior | None = None
+    prior: Prior, observations: Any, posterior: Prior | None = None
 ) -> ConjugacyProof:
     """Check `prior.update(observations)`, or a claimed `posterior`, for all values of the symbols.
 
@@ -54,7 +54,7 @@ def prove_conjugacy(
     >>> prove_conjugacy(GammaExponential(a, b), [x], GammaExponential(a + x, b + 1)).holds
     False
     """
-    observations = list(observations)
+    observations = list(observations) if isinstance(observations, Iterable) else [observations]
     updated = prior.update(observations)  # also refuses impossible observations
     posterior = updated if posterior is None else posterior
     if not isinstance(posterior, type(prior)):
@@ -64,6 +64,8 @@ def prove_conjugacy(
     else:
         residuals = _density_residuals(prior, observations, posterior)
     reduced = {name: sympy.factor(residual) for name, residual in residuals.items()}
+    if any(residual != 0 and residual.has(sympy.Float) for residual in reduced.values()):
+        raise InputError("Floats are rounded, so they prove nothing. Give fractions or symbols.")
     return ConjugacyProof(prior, tuple(observations), posterior, reduced)
 
 

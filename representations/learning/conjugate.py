@@ -45,7 +45,7 @@ class Conjugate(Prior):
     def marginal_likelihood(self, observations: Any) -> Number:
         data = self._read(observations)
         in_floats = exact.has_floats(data, *(value for _, value in self._parameters()))
-        too_long = len(data) > exact.LONGEST
+        too_long = self._factors(data) > exact.LONGEST
         evidence = self._evidence(data, _rounded if in_floats or too_long else _unrounded)
         return exact.rounded(evidence) if evidence.has(sympy.Float) else exact.plain(evidence)
 
@@ -66,6 +66,10 @@ class Conjugate(Prior):
         if not len(data):
             return sympy.S.One
         return self._normaliser_ratio(self._absorb(data), lift) * self._free_part(data, lift)
+
+    def _factors(self, data: np.ndarray) -> int:
+        """Roughly how many factors the exact marginal likelihood has."""
+        return len(data)
 
     def _check(self, data: np.ndarray) -> None:
         """Refuse observations that no parameter could produce."""
@@ -173,6 +177,9 @@ class GammaPoisson(_Gamma):
 
     def _check(self, data: np.ndarray) -> None:
         _check_counts("observations", data)
+
+    def _factors(self, data: np.ndarray) -> int:
+        return len(data) + sum(count for count in data.tolist() if not isinstance(count, Expr))
 
     def _absorb(self, data: np.ndarray) -> Self:
         return type(self)(self.shape + _total(data), self.rate + len(data))

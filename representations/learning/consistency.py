@@ -113,8 +113,8 @@ def concentration(prior: Finite | Beta, observations: Any, radius: Number) -> Nu
     """The posterior chance that every signal's chance is within `radius` of its frequency."""
     radius = exact.decimal("radius", exact.positive("radius", radius))
     _require_kind(prior, Finite, Beta)
-    posterior = prior.update(observations)
     counts = (prior if isinstance(prior, Finite) else _COIN).count(observations)
+    posterior = prior.update(list(counts.elements()))
     if not counts:
         raise InputError("There is no frequency without observations.")
     frequency = {signal: Fraction(counts[signal], counts.total()) for signal in prior.signals}
@@ -171,8 +171,8 @@ def distance_to_normal(prior: Beta | GammaPoisson | GammaExponential, observatio
     The Bernstein-von Mises theorem says that it tends to 0.
     """
     _require_kind(prior, Beta, GammaPoisson, GammaExponential)
-    posterior = prior.update(observations)
     data = floats.finite("observations", observations)
+    posterior = prior.update(data)
     average = data.mean() if data.size else 0.0
     if average == 0 or (average == 1 and isinstance(prior, Beta)):
         raise InputError("The likeliest value is on the edge, so it has no normal approximation.")

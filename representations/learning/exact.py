@@ -1,7 +1,7 @@
 """Numbers that keep their kind: integers and fractions exact, floats floats, symbols symbolic."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from fractions import Fraction
 from numbers import Integral, Rational, Real
 from typing import Any, TypeAlias
@@ -10,6 +10,7 @@ import numpy as np
 import sympy
 
 from axioms.errors import InputError
+from axioms.numbers import exact
 from representations.learning.floats import require
 
 Number: TypeAlias = Any
@@ -41,6 +42,10 @@ def number(name: str, value: Any) -> Number:
 
 def array(name: str, values: Any) -> np.ndarray:
     """An array of floats, of machine integers, or of exact and symbolic objects."""
+    if isinstance(values, Iterator):
+        values = list(values)
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked entries. Leave those observations out.")
     try:
         found = np.array(values.tolist() if isinstance(values, sympy.MatrixBase) else values)
     except ValueError:
@@ -124,11 +129,7 @@ def decimal(name: str, value: Any) -> Fraction:
     value = number(name, value)
     if isinstance(value, sympy.Expr):
         raise InputError(f"{name} must be a fraction or a decimal here, not {value}.")
-    if not isinstance(value, float):
-        return Fraction(value)
-    # 1 − 0.7 and 2/3 miss the fractions that they stand for only by rounding.
-    simple = Fraction(value).limit_denominator(10**6)
-    return simple if math.isclose(simple, value, rel_tol=1e-14) else Fraction(repr(value))
+    return exact(value)
 
 
 def fractions(chances: Mapping[Any, Number]) -> dict[Any, Fraction]:

@@ -160,6 +160,10 @@ class Finite(_OnFiniteSet):
 
     def count(self, observations: Any) -> Counter:
         """How often each signal occurs in one observation or many."""
+        if isinstance(observations, Mapping):
+            raise InputError(
+                "observations must be a list of signals. For counts, use update_counts."
+            )
         if isinstance(observations, np.ndarray):
             observations = observations.tolist()
         is_signal = isinstance(observations, Hashable) and observations in self.signals

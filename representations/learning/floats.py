@@ -24,6 +24,13 @@ def require(name: str, values: Any, allowed: Any, rule: str) -> None:
 
 def numbers(name: str, values: ArrayLike) -> Floats:
     """Real numbers or infinities, as an array."""
+    # NumPy would silently turn dates into nanoseconds, and read through a mask.
+    if getattr(getattr(values, "dtype", None), "kind", "f") in "mMc":
+        raise InputError(
+            f"{name} must be real numbers. Convert dates to your model's unit of time."
+        )
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked entries. Leave those observations out.")
     try:
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
@@ -52,7 +59,11 @@ def scalar(name: str, value: ArrayLike) -> float:
 
 
 def whole(name: str, value: Any, least: int = 0) -> int:
-    if not isinstance(value, int | np.integer) or value < least:
+    if (
+        not isinstance(value, int | float | np.integer | np.floating)
+        or value % 1 != 0
+        or value < least
+    ):
         raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
 

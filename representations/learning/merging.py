@@ -43,6 +43,10 @@ def total_variation(first: Prior, second: Prior, horizon: int | None = None) -> 
         if all(hasattr(law, "ppf") for law in laws):
             if _known(first) != _known(second):
                 return 1.0  # each is sure of something that the future will settle
+            if isinstance(first, Beta) and isinstance(second, Beta):
+                # Floats are far denser near 0 than near 1, so the upper half is mirrored.
+                mirrored = (Beta(pair.beta, pair.alpha).distribution() for pair in (first, second))
+                return _distance_below(0.5, *laws) + _distance_below(0.5, *mirrored)
             return density_distance(*laws)
     raise InputError(
         "The whole future can be compared for two Finite priors, or two of one conjugate pair "
@@ -52,6 +56,14 @@ def total_variation(first: Prior, second: Prior, horizon: int | None = None) -> 
 
 def density_distance(first: Any, second: Any) -> float:
     """Total variation between two SciPy laws on the line, from where their densities cross."""
+    return _distance_below(np.inf, first, second)
+
+
+def _distance_below(end: float, first: Any, second: Any) -> float:
+    if min(law.cdf(1e-300) - law.cdf(0) for law in (first, second)) > 1e-9:
+        raise InputError(
+            "Both priors have mass too near an edge for floats: a shape is below 0.03."
+        )
     levels = special.expit(np.linspace(-36, 36, 1441))
     grid = np.unique([law.ppf(levels) for law in (first, second)])
     grid = grid[np.isfinite(grid)]
@@ -62,7 +74,7 @@ def density_distance(first: Any, second: Any) -> float:
 
     crossed = np.flatnonzero(np.diff(np.sign(lead(grid))))
     crossings = elementwise.find_root(lead, (grid[crossed], grid[crossed + 1])).x
-    cuts = np.unique([-np.inf, *grid, *crossings, np.inf])
+    cuts = np.unique(np.minimum([-np.inf, *grid, *crossings, np.inf], end))
     return float(np.abs(np.diff(first.cdf(cuts) - second.cdf(cuts))).sum() / 2)
 
 

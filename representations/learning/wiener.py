@@ -12,6 +12,7 @@ The term j = 0 alone is the density with no far side, an inverse Gaussian.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from scipy import integrate, special
@@ -46,12 +47,12 @@ def log_density(time: Floats, drift: Floats, near: Floats, far: Floats) -> Float
 
 def log_before(time: Floats, drift: Floats, near: Floats, far: Floats) -> Floats:
     """The log chance of leaving by the side no later than a time."""
-    return _blockwise(lambda *block: _log_tails(*block)[0], time, drift, near, far)
+    return _blockwise(partial(_log_tail, before=True), time, drift, near, far)
 
 
 def log_after(time: Floats, drift: Floats, near: Floats, far: Floats) -> Floats:
     """The log chance of leaving by the side later than a time."""
-    return _blockwise(lambda *block: _log_tails(*block)[1], time, drift, near, far)
+    return _blockwise(partial(_log_tail, before=False), time, drift, near, far)
 
 
 def sample(
@@ -156,8 +157,8 @@ def _log_late_density(time: Floats, drift: Floats, near: Floats, far: Floats) ->
     return np.log(_sines(time, near, far)) + drift * near - (drift**2 + np.pi**2) / 2 * time
 
 
-def _log_tails(time: Floats, drift: Floats, near: Floats, far: Floats) -> tuple[Floats, Floats]:
-    """The log chances before and after a time. The smaller is never found by subtraction."""
+def _log_tail(time: Floats, drift: Floats, near: Floats, far: Floats, before: bool) -> Floats:
+    """The log chance before or after a time. A small one is never found by subtraction."""
     time, drift, near, far = columns = np.array(np.broadcast_arrays(time, drift, near, far))
     total = log_chance(drift, near, far)
     early = (time > 0) & (time < SWITCH)
@@ -172,7 +173,8 @@ def _log_tails(time: Floats, drift: Floats, near: Floats, far: Floats) -> tuple[
         # nearly every path has left.
         blurred = early & (far < CANCELLATION)
         past_peak = time * np.abs(drift) > near
-        spent = np.where(blurred, past_peak, early & (tail - total > -CANCELLATION))
+        few_left = early & (tail - total > -CANCELLATION) & (not before)
+        spent = np.where(blurred, past_peak, few_left)
         if (rows := blurred & ~spent).any():
             tail[rows] = _log_integral(time[rows] / 200, *columns[:, rows])
         if spent.any():
@@ -183,7 +185,7 @@ def _log_tails(time: Floats, drift: Floats, near: Floats, far: Floats) -> tuple[
             )
             is_before &= ~spent
         rest = total + np.log1p(-np.exp(np.minimum(tail - total, 0)))
-    return np.where(is_before, tail, rest), np.where(is_before, rest, tail)
+    return np.where(is_before == before, tail, rest)
 
 
 def _log_early_before(time: Floats, drift: Floats, near: Floats, far: Floats) -> Floats:

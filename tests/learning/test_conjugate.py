@@ -157,6 +157,7 @@ def test_a_long_exact_record_still_predicts(prior, data):
 
 
 def test_huge_parameters_are_quick():
+    assert 0 < GammaPoisson(1, 1).marginal_likelihood([9000] * 3000) < 1e-300
     assert Beta(10**9, 10**9).predictive(1) == F(1, 2)
     assert GammaPoisson(3 * 10**9, 10**9).predictive(2) == pytest.approx(stats.poisson.pmf(2, 3))
     assert GammaPoisson(1, 1).log_marginal_likelihood(10**8) == pytest.approx(-1e8 * math.log(2))
@@ -193,6 +194,7 @@ def test_signals_can_be_any_labels():
         (lambda: Beta(1, 1).update_counts(5, 3), "at most the 3 trials"),
         (lambda: Beta(1, 1).update([1, 2]), r"observations\[1\] is 2"),
         (lambda: Beta(1, 1).update(0.5), "0 or 1"),
+        (lambda: prove_conjugacy(NormalGamma(0.1, 0.3, 2.5, 1.1), [1.3, 0.7]), "Give fractions"),
         (lambda: Beta(0, 1), "alpha must be positive"),
         (lambda: Beta(sympy.Symbol("a", negative=True), 1), "alpha must be positive"),
         (lambda: Beta("1/2", 1), "finite real number"),

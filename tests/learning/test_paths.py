@@ -135,6 +135,8 @@ def test_certain_priors_stay_put(prior):
         (lambda: MODEL.simulate([1], size=10**10), "exceed the limit"),
         (lambda: MODEL.simulate([0, 1], noise=[1, 1]), "0 at time 0"),
         (lambda: MODEL.filter([0, 1], [0, np.nan]), r"signal\[1\] is nan"),
+        (lambda: MODEL.filter(np.array([0, 1], "datetime64[D]"), [0, 1]), "Convert dates"),
+        (lambda: MODEL.filter([0, 1], np.ma.array([0, 5], mask=[0, 1])), "masked"),
         (lambda: MODEL.filter([0, 1], [0]), "one value for each"),
         (lambda: MODEL.filter([0, 1], [0, 0], origin=(0.5, 0)), "origin must come before"),
     ],

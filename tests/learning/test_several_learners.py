@@ -21,6 +21,7 @@ def test_merging_over_the_whole_future():
     merged = total_variation(first.update(data), second.update(data))
     assert merged == pytest.approx(0.0394044754, abs=1e-10)
     assert total_variation(first, first) == 0
+    assert total_variation(Beta(1, 0.04), Beta(1, 0.08)) == pytest.approx(1 / 4)
     assert total_variation(Beta(0.01, 1), Beta(1, 1)) == pytest.approx(0.01 ** (1 / 99) * 0.99)
     assert total_variation(ParetoUniform(1, 1), ParetoUniform(1, 2)) == pytest.approx(1 / 2)
     assert total_variation(Normal(0, 1, 1), Normal(2, 1, 1)) == pytest.approx(0.6826894921)
@@ -118,6 +119,7 @@ def test_common_belief_is_the_union_of_the_evident_events(weights, labels, event
         (lambda: total_variation(Beta(1, 1), GammaPoisson(1, 1)), "one conjugate pair"),
         (lambda: total_variation(Dirichlet([1] * 3), Dirichlet([2] * 3)), "give a horizon"),
         (lambda: total_variation(Beta(1, 1), Dirichlet([1] * 3), 2), "signals differ"),
+        (lambda: total_variation(Beta(1, 0.001), Beta(1, 0.002)), "too near an edge"),
         (lambda: Herding(0.5), "strictly between 1/2 and 1"),
         (lambda: Herding(0.7, "flip"), "ties must be"),
         (lambda: Herding(0.7).cascades(10**6), "at most 2,000"),
