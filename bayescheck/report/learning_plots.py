@@ -1,6 +1,7 @@
 """Pictures of learning. Each function draws on the axes given, or on new ones, and returns them."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_PATHS = 200  # more would only blacken the picture
+COLOURS = 10  # after these they repeat, and a legend would mislead
 CHANCE_RANGE = (-0.02, 1.02)
 
 
@@ -23,22 +25,25 @@ def plot_paths(
 ) -> "Sequence[Axes]":
     """The signal above the belief. A mapping gives each entry a colour and a label.
 
-    Only the first 200 paths of each are drawn.
+    Only the first 200 entries, and the first 200 paths of each, are drawn.
     """
     if axes is None:
         axes = _new_axes(nrows=2, sharex=True, figsize=(7, 5))
     above, below = axes
     labelled = paths if isinstance(paths, Mapping) else {"": paths}
-    for number, (label, group) in enumerate(labelled.items()):
+    first_lines: list[Any] = []
+    for number, group in enumerate(islice(labelled.values(), MOST_PATHS)):
         for panel, values in ((above, group.signal), (below, group.belief)):
             rows = values.reshape(-1, group.times.size)[:MOST_PATHS]
             style = {"color": f"C{number}", "linewidth": 1, "alpha": max(len(rows), 1) ** -0.3}
-            for line in panel.plot(group.times, rows.T, **style)[:1]:
-                line.set_label(label)
+            lines = panel.plot(group.times, rows.T, **style)
+        first_lines += lines[:1]
     above.set(ylabel="signal X")
     below.set(xlabel="time", ylabel="belief that the drift is high", ylim=CHANCE_RANGE)
-    if any(labelled):
-        above.legend()
+    if any(labelled) and len(labelled) <= COLOURS:
+        # Labels may come from a user's file, so they are shown as typed, not as TeX.
+        for text in above.legend(first_lines, list(labelled)).get_texts():
+            text.set_parse_math(False)
     return axes
 
 
