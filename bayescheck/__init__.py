@@ -30,6 +30,7 @@ _NAMES = {
         "find_counterexample",
     ),
     "bayescheck.audit.elicitation": ("elicit",),
+    "bayescheck.audit.questionnaire": ("questions",),
     "bayescheck.checking": ("check",),
     "bayescheck.files.families": ("load", "save"),
     "bayescheck.files.proofs": ("save_proof", "verify_proof"),
@@ -40,6 +41,8 @@ _NAMES = {
     "representations.algebraic": ("Algebraic",),
     "representations.models.model": ("by_value",),
     "representations.symbolic.bayes": ("verify_bayes",),
+    "representations.symbolic.rules": ("check_rule",),
+    "representations.symbolic.theorem": ("derive_theorem",),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_HOMES)

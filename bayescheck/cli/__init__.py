@@ -12,6 +12,7 @@ from axioms.errors import InputError
 from bayescheck.cli.check import check
 from bayescheck.cli.diffusion import diffusion
 from bayescheck.cli.power import power
+from bayescheck.cli.questions import questions
 from bayescheck.cli.verify import verify
 from bayescheck.extras import MissingExtra
 from bayescheck.report.plain import printable
@@ -56,4 +57,5 @@ def main() -> None:
 main.add_command(check)
 main.add_command(verify)
 main.add_command(power)
+main.add_command(questions)
 main.add_command(diffusion)
