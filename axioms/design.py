@@ -82,6 +82,7 @@ class Design:
     ) -> None:
         self.states = _labels("states", states, 1, MAX_STATES)
         self.outcomes = _labels("outcomes", outcomes, 2, MAX_OUTCOMES)
+        self.hypotheses: tuple[str, ...] = ()  # events that the known odds are a prior on
         self.lotteries: list[Chances] = []
         self.events: Names[States] = Names()
         self.acts: Names[tuple[int, ...]] = Names()

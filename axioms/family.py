@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from axioms.arrays import Array, integers, renumbered
-from axioms.design import Design
+from axioms.design import EVERYTHING, Design
 from axioms.errors import InputError, quoted
 from axioms.relation import SYMBOLS, read_chain, read_relation
 
 Link = tuple[int, int, int, int]  # the names' numbers: better act, relation, worse act, event
+_LARGEST_SCALE = 1 << 40
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ class Family(Sequence[Comparison]):
 
     Inside, only the distinct acts and events in use are kept, as integer arrays:
 
-    - `chances[lottery, outcome] / scale` is a chance, and `acts[act, state]` a lottery;
+    - `numerators[lottery, outcome] / denominators[lottery]` is a chance;
+    - `acts[act, state]` is a lottery;
     - `events[event, state]` is a mask, and event 0 is Ω;
     - comparison k says that `left[k]` stands in `relation[k]` to `right[k]` given `event[k]`.
 
@@ -63,16 +65,27 @@ class Family(Sequence[Comparison]):
         table = np.array(used, dtype=np.int64).reshape(len(used), len(design.states))
         self._lottery_numbers, self.acts = renumbered(table, len(design.lotteries))
         lotteries = [design.lotteries[number] for number in self._lottery_numbers.tolist()]
-        self.scale: int = math.lcm(*{denominator for _, denominator in lotteries})
-        numerators = integers([row for row, _ in lotteries]).reshape(-1, len(design.outcomes))
-        factors = integers([self.scale, *(self.scale // each for _, each in lotteries)])
-        self.chances: Array = numerators * factors[1:, None]
+        self.numerators: Array = integers([row for row, _ in lotteries]).reshape(
+            -1, len(design.outcomes)
+        )
+        self.denominators: Array = integers([denominator for _, denominator in lotteries])
+        self._share_denominator()
 
         used, self._event_names, numbers = _meanings(design.events, np.append(0, self.links[:, 3]))
         self.event = numbers[1:]
         self.events: Array = np.zeros((len(used), len(design.states)), dtype=bool)
         owners = np.repeat(np.arange(len(used)), [len(states) for states in used])
         self.events[owners, list(chain.from_iterable(used))] = True
+
+    def _share_denominator(self) -> None:
+        """Put all chances over one `scale` if a small one will do. If not, `scale` is None."""
+        common = 1
+        for denominator in set(self.denominators.tolist()):
+            common = min(math.lcm(common, denominator), _LARGEST_SCALE)
+        self.scale = common if common < _LARGEST_SCALE else None
+        if self.scale is not None:
+            self.numerators = self.numerators * (self.scale // self.denominators)[:, None]
+            self.denominators = np.full(len(self.denominators), self.scale)
 
     @property
     def states(self) -> tuple[Any, ...]:
@@ -102,16 +115,53 @@ class Family(Sequence[Comparison]):
         pairs = zip(names.tolist(), events.tolist(), strict=True)
         return {self.design.events.names[name]: event for name, event in pairs if name}
 
+    def event_number(self, event: Any) -> int:
+        """The number of an event at which comparisons are made. None is Ω."""
+        states = self.design.states_of(event)
+        for number, name in enumerate(self._event_names.tolist()):
+            if self.design.events[name] == states and self.by_event[number].size:
+                return number
+        raise InputError(f"no comparison is made at {quoted(event or EVERYTHING)}.")
+
     def act_name(self, act: int) -> str:
         return self.design.acts.names[self._act_names[act]]
 
     def event_name(self, event: int) -> str:
         return self.design.events.names[self._event_names[event]]
 
-    def differences(self, indices: Array) -> Array:
-        """f − g for these comparisons, times `scale`, as [comparison, state, outcome]."""
-        better, worse = self.acts[self.left[indices]], self.acts[self.right[indices]]
-        return self.chances[better] - self.chances[worse]
+    @cached_property
+    def act_scales(self) -> Array:
+        """For each act, a denominator of all its chances."""
+        denominators = self.denominators.astype(object)
+        return np.array(
+            [math.lcm(*denominators[list(set(row))]) for row in self.acts.tolist()], dtype=object
+        )
+
+    def scales(self, left: Array, right: Array) -> Array:
+        """For each pair of acts, a denominator of all their chances."""
+        if self.scale is not None:
+            return np.full(len(left), self.scale)
+        return np.lcm(self.act_scales[left], self.act_scales[right])
+
+    def differences(self, left: Array, right: Array, prizes: Array | None = None) -> Array:
+        """f − g for pairs of acts, times their `scales`, as [pair, state, outcome].
+
+        `prizes`, a linear image of `numerators`, gives the same image of the differences.
+        """
+        prizes = self.numerators if prizes is None else prizes
+        better, worse = self.acts[left], self.acts[right]
+        if self.scale is not None:
+            return prizes[better] - prizes[worse]
+        pairs, states = np.nonzero(better != worse)
+        scales = self.scales(left, right)[pairs]
+        f, g = (
+            prizes[each].T * (scales // self.denominators[each].astype(object))
+            for each in (better[pairs, states], worse[pairs, states])
+        )
+        entries = integers((f - g).T).reshape(len(pairs), prizes.shape[1])
+        table = np.zeros((*better.shape, *prizes.shape[1:]), dtype=entries.dtype)
+        table[pairs, states] = entries
+        return table
 
     def subset(self, numbers: Iterable[int]) -> "Family":
         """The family of the comparisons with these numbers, counted from 1."""

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from axioms.arrays import Array, batches, matches
+from axioms.arrays import Array, batches, matches, widened
 from axioms.finding import Witness
 from axioms.graphs import Graphs
 from axioms.relation import STRICT
@@ -28,23 +28,26 @@ class _Dominance:
         self.order = self.family.design.order
 
     @cached_property
-    def _at_most(self) -> Array:
-        return np.cumsum(self.family.chances[:, self.order], axis=1)[:, :-1].T
+    def _at_most(self) -> tuple[Array, Array]:
+        """Each lottery's distribution function, as numerators by outcome and denominators."""
+        numerators = np.cumsum(self.family.numerators[:, self.order], axis=1)[:, :-1].T
+        return widened(numerators, self.family.denominators)
 
     def evident(self, upper: Array, lower: Array) -> Array:
         """Which lotteries are at least as good as their partners, whatever was answered."""
         if self.order is None:
             return upper == lower
         dominates = np.ones(len(upper), dtype=bool)
-        for at_most in self._at_most:
-            dominates &= at_most[upper] <= at_most[lower]
+        numerators, scales = self._at_most
+        for at_most in numerators:
+            dominates &= at_most[upper] * scales[lower] <= at_most[lower] * scales[upper]
         return dominates
 
     def constant_nodes(self, event: int) -> Array:
         """Each lottery's node in the event's graph, as a constant act, or -1."""
         acts = self.graphs.acts_at(event)
         constant = np.flatnonzero(self.family.is_constant[acts])
-        nodes = np.full(len(self.family.chances), -1)
+        nodes = np.full(len(self.family.denominators), -1)
         nodes[self.family.acts[acts[constant], 0]] = constant
         return nodes
 

@@ -34,6 +34,8 @@ _NAMES = {
     "bayescheck.checking": ("check",),
     "bayescheck.files.families": ("load", "save"),
     "bayescheck.files.proofs": ("save_proof", "verify_proof"),
+    "bayescheck.report.hasse": ("to_dot",),
+    "bayescheck.report.plots": ("plot_distances", "plot_ranges", "plot_relation"),
     "bayescheck.result": ("Result",),
     "bayescheck.study.loading": ("Study", "load_study"),
     "bayescheck.study.power": ("power",),

@@ -124,9 +124,8 @@ class Identified:
         for (about, label), each in zip(quantities, ranges, strict=True):
             found.setdefault(about, {})[label] = each
         utility, prior = found.pop(UTILITY), found.pop(PRIOR)
-        return Ranges(
-            utility, prior, {family.event_name(event): each for event, each in found.items()}
-        )
+        named_events = family.conditioned_on.items()
+        return Ranges(utility, prior, {name: found[e] for name, e in named_events if e in found})
 
     @property
     def _all(self) -> Identification:

@@ -27,6 +27,7 @@ from representations.simplest import simplest
 
 if TYPE_CHECKING:
     from bayescheck.identified import Identified, Ranges
+    from bayescheck.report.sections import Section
     from representations.symbolic.events import EventCheck
 
 Value = TypeVar("Value")
@@ -145,6 +146,11 @@ class Result:
         with self.clock(_MOMENT / 2) as deadline:
             return self.identified.ranges(seconds=deadline.remaining)
 
+    @property
+    def known_ranges(self) -> "Ranges | None":
+        """Those ranges, if they have been asked for."""
+        return self.known.get("ranges")
+
     def distance(self) -> Distance:
         """The Houtman-Maks count: the fewest answers to drop for the verdict to be "bayesian"."""
         if self.verdict == BAYESIAN:
@@ -236,10 +242,31 @@ class Result:
 
         return result_data(self)
 
-    def __str__(self) -> str:
-        from bayescheck.report.text import result_text
+    def to_html(self, title: str | None = "Result") -> str:
+        """The report as one web page, or with no title as a fragment of one."""
+        from bayescheck.report.page import page
 
-        return result_text(self)
+        return page(title, self._outline(worked=True), [self])
+
+    def to_latex(self) -> str:
+        """The report as LaTeX that needs no package."""
+        from bayescheck.report.latex import outline_latex
+
+        return outline_latex(self._outline(worked=True))
+
+    def _repr_html_(self) -> str:
+        return self.to_html(None)
+
+    def __str__(self) -> str:
+        from bayescheck.report.text import outline_text
+
+        return outline_text(self._outline(worked=False))
+
+    def _outline(self, worked: bool) -> "list[Section]":
+        from bayescheck.report.outline import result_outline
+
+        self.work_out(["fails_at", "bayes_rule", "ranges"])
+        return result_outline(self, worked)
 
     def __repr__(self) -> str:
         group = "".join(f"{name}={value} " for name, value in self.group.items())

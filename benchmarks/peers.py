@@ -18,7 +18,7 @@ from representations.cone import prior_cone
 def reduced(family):
     """Distinct rows [row, unknown, outcome], in the unknowns that the known odds leave."""
     basis = prior_cone(family.design.assumptions, len(family.states)).basis
-    rows = family.differences(np.arange(len(family))) * family.events[family.event, :, None]
+    rows = family.differences(family.left, family.right) * family.events[family.event, :, None]
     rows = (basis.T @ rows).reshape(len(family), -1)
     distinct = np.unique(np.column_stack([rows, family.relation]), axis=0)
     shape = len(distinct), basis.shape[1], len(family.outcomes)

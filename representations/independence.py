@@ -48,16 +48,15 @@ class Independence:
                 self.deadline.check()
                 anchors = np.zeros(len(parts), dtype=np.int64)
                 anchors[owners] = acts
-                offsets = (
-                    family.chances[family.acts[acts]] - family.chances[family.acts[anchors[owners]]]
-                )
+                offsets = family.differences(acts, anchors[owners])
                 if rank(_distinct_columns(offsets)) < spanned:
                     return True
         return False
 
     def _mixture(self, family: Family, indices: Array, suspects: Array) -> Mixture | None:
         """A mixture of these comparisons that cancels, a pair of them if there is one."""
-        rows, relations = _distinct_columns(family.differences(indices)), family.relation[indices]
+        pairs, relations = (family.left[indices], family.right[indices]), family.relation[indices]
+        rows = _distinct_columns(family.differences(*pairs))
         labels = classes(primitive(np.concatenate([rows, -rows])))
         forward, backward = labels[: len(rows)], labels[len(rows) :]
         strict, ties = np.flatnonzero(relations == STRICT), np.flatnonzero(relations == TIE)
@@ -74,7 +73,9 @@ class Independence:
         while True:
             answer = linear.solve(rows[sample], relations[sample], self.deadline)
             if isinstance(answer, Mixture):
-                return Mixture(indices[sample[answer.indices]], answer.weights)
+                used = sample[answer.indices]
+                scales = family.scales(*pairs)[used].astype(object)
+                return Mixture(indices[used], answer.weights.astype(object) * scales)
             failed = np.flatnonzero(~satisfied(product(rows, answer), relations))
             if not failed.size:
                 return None

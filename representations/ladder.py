@@ -60,7 +60,7 @@ def climb(
             if not met < rung < failed:
                 continue
             deadline.check()
-            soon = deadline.within(0.5 * 4**turn)
+            soon = deadline if failed - met == 2 else deadline.within(0.3 * 4**turn)
             with suppress(OutOfTime):
                 if rung == 1:
                     passed = _each_alone(apart, events, soon)

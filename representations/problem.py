@@ -13,7 +13,6 @@ import numpy as np
 from axioms.arrays import Array, product, widened
 from axioms.family import Family
 from axioms.relation import satisfied
-from representations.linear import floats
 
 PRIOR = 0  # the prior is the belief of event 0, Ω
 UTILITY = -1
@@ -47,24 +46,29 @@ class Solution:
         return table
 
     def gaps(self, family: Family, rows: Array) -> Array:
-        """How far each comparison's left act is ahead, up to a positive factor for each event."""
-        weights = self.weights(family)
+        """How far each comparison's left act is ahead, each up to a positive factor."""
+        weights, columns = self.weights(family), (family.event, family.left, family.right)
+        event, left, right = columns if len(rows) == len(family) else (c[rows] for c in columns)
         if self.utility.dtype == float:
             weights /= np.maximum(np.abs(weights).sum(axis=1, keepdims=True), 1e-300)
-            chances = floats(family.chances.reshape(1, -1)).reshape(family.chances.shape)
-            prizes = chances @ self.utility
+            prizes = (family.numerators / family.denominators[:, None]).astype(float) @ self.utility
+            by_state = prizes[family.acts]
         else:
-            weights, prizes = widened(
-                weights, product(family.chances, self.utility), 2 * weights.shape[1]
-            )
-        everything = len(rows) == len(family)
-        columns = family.event, family.left, family.right
-        event, left, right = columns if everything else (column[rows] for column in columns)
+            prizes = product(family.numerators, self.utility)
+            weights, prizes = widened(weights, prizes, 2 * len(family.states))
+            by_state = prizes[family.acts]
+            if family.scale is None:
+                by_state = by_state * (
+                    family.act_scales[:, None] // family.denominators.astype(object)[family.acts]
+                )
         if len(weights) * len(family.acts) > 4 * len(rows):
-            ahead = prizes[family.acts[left]] - prizes[family.acts[right]]
-            return (ahead * weights[event]).sum(axis=1)
-        values, offsets = (weights @ prizes[family.acts].T).ravel(), event * len(family.acts)
-        return values[offsets + left] - values[offsets + right]
+            ahead, behind = ((by_state[act] * weights[event]).sum(axis=1) for act in (left, right))
+        else:
+            values, offsets = (weights @ by_state.T).ravel(), event * len(family.acts)
+            ahead, behind = values[offsets + left], values[offsets + right]
+        if family.scale is None and self.utility.dtype != float:
+            return ahead * family.act_scales[right] - behind * family.act_scales[left]
+        return ahead - behind
 
     def fails(self, family: Family, rows: Array) -> Array:
         """Which of the comparisons this exact solution does not reproduce."""

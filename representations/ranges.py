@@ -16,7 +16,7 @@ from itertools import count
 import numpy as np
 
 from axioms.arrays import Array, integers, product
-from axioms.relation import STRICT, WEAK, satisfied
+from axioms.relation import STRICT, TIE, WEAK, satisfied
 from representations import linear
 from representations.algebraic import Algebraic, Number, is_rational, quotient
 from representations.deadline import Deadline, OutOfTime
@@ -25,7 +25,8 @@ from representations.deduce import deduce
 from representations.problem import PRIOR, UTILITY, Condition, Problem, Solution
 from representations.search import first_sample, solve, spread
 from representations.slices import Slice
-from representations.system import System
+from representations.solvers.threads import one_thread
+from representations.system import BELIEFS, TASTES, System
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,8 @@ class _End:
     outer: Bound = (Fraction(1), True)
     best: Solution | None = None
     pushed: bool = False
-    tried_exactly: Bound | None = None
-    boldness: Fraction = Fraction(1, 2)
+    tried_exactly: bool = False
+    stride: Fraction | None = None
 
 
 class Identification:
@@ -111,25 +112,60 @@ class Identification:
         """Ranges that are exact, or within the gap, or as good as the time allowed."""
         ends = [_End(quantity, flipped) for quantity in quantities for flipped in (True, False)]
         self._note(self.solution, ends)
-        with suppress(OutOfTime):
-            unfinished, patience = ends, 0.01
-            while unfinished:
-                still = []
-                for end in unfinished:
-                    deadline.check()
-                    if not self._advance(end, ends, gap, patience, deadline):
-                        still.append(end)
-                unfinished, patience = still, 1.5 * patience
+        with suppress(OutOfTime), one_thread():
+            for end in ends:
+                end.outer = end.inner if self._is_pinned(end.quantity) else end.outer
+            # If time is short, the utility and the prior come before the posteriors.
+            foremost = [end for end in ends if end.quantity.about in (UTILITY, PRIOR)]
+            with suppress(OutOfTime):
+                self._narrow(foremost, ends, gap, deadline.within(0.6 * deadline.remaining))
+            self._narrow(
+                [end for end in ends if end not in foremost] + foremost, ends, gap, deadline
+            )
         return [
             Range(_interval(low.outer, high.outer), _interval(low.inner, high.inner))
             for low, high in zip(ends[::2], ends[1::2], strict=True)
         ]
 
     @cached_property
+    def _deduced(self) -> System:
+        """The system after deduction. Its equalities then join the problem, to spare each question."""
+        system, deductions = deduce(
+            System.of(self.problem, self._sample, merge_states=False), count(1), in_depth=True
+        )
+        if not self.nulls_allowed:
+            equalities = (
+                Condition(UTILITY if d.side == TASTES else PRIOR, d.fact, TIE)
+                for d in deductions
+                if d.relation == TIE
+            )
+            self.problem = replace(self.problem, conditions=(*self.problem.conditions, *equalities))
+        return system
+
+    def _is_pinned(self, quantity: Quantity) -> bool:
+        """Whether the assumed order fixes the quantity, or deduction does with no event null."""
+        order = self.family.design.order
+        if quantity.about == UTILITY and order and quantity.mask[[order[0], order[-1]]].any():
+            return True
+        side = TASTES if quantity.about == UTILITY else BELIEFS
+        return self._deduced.is_ray(side) and not self.nulls_allowed
+
+    @property
     def _is_linear(self) -> bool:
-        system = deduce(System.of(self.problem, self._sample), count(1), in_depth=True)[0]
+        system = self._deduced
         separable = len(self._sample) == len(self.problem.rows) and not np.any(system.tensor != 0)
         return min(system.sizes) <= 1 or separable
+
+    def _narrow(
+        self, unfinished: list[_End], ends: list[_End], gap: Fraction, deadline: Deadline
+    ) -> None:
+        """Take turns, so that the time is spread over the ends."""
+        patience = 0.02 + len(self._sample) * self.problem.unknowns / 1e6
+        while unfinished:
+            unfinished = [
+                end for end in unfinished if not self._advance(end, ends, gap, patience, deadline)
+            ]
+            patience *= 1.5
 
     def _advance(
         self, end: _End, ends: list[_End], gap: Fraction, patience: float, deadline: Deadline
@@ -139,26 +175,29 @@ class Identification:
             self._push(end, deadline)
         if end.inner == end.outer:
             return True
+        deadline.check()
         (inner, reached), (outer, _) = end.inner, end.outer
         is_close = outer - inner <= gap
-        is_fresh = end.tried_exactly is None or (is_close and end.tried_exactly != end.inner)
-        if isinstance(inner, Fraction) and (self._is_linear or is_fresh):
-            end.tried_exactly = end.inner
+        if isinstance(inner, Fraction) and (
+            self._is_linear or (is_close and not end.tried_exactly)
+        ):
+            end.tried_exactly = True
             threshold, strict = inner, reached
         elif is_close:
             return True
         else:
+            # Thresholds far from the true end are easy to refute, and near ones say more.
             low = inner.interval[1] if isinstance(inner, Algebraic) else inner
-            aim = outer - (outer - low) * end.boldness
-            steps = min(round(aim / gap), math.ceil(outer / gap) - 1)
+            end.stride = 2 * (end.stride or 2 * gap)
+            steps = min(
+                round(min(low + end.stride, (low + outer) / 2) / gap), math.ceil(outer / gap) - 1
+            )
             threshold, strict = max(steps, math.floor(low / gap) + 1) * gap, True
         try:
             found = self._beyond(
                 end, threshold, strict, deadline if self._is_linear else deadline.within(patience)
             )
         except OutOfTime:
-            # Thresholds far from the true end are the easy ones.
-            end.boldness = Fraction(1, 4) if end.boldness == Fraction(1, 2) else Fraction(1, 2)
             return False
         if found is None:
             end.outer = min(end.outer, (threshold, strict))

@@ -90,7 +90,8 @@ def _refutation(system: System, mixture: Mixture, i: Array, j: Array) -> Refutat
     else:
         tags |= {*beliefs.tags[i].tolist(), *beliefs.equalities}
 
-    weights = [weight * family.scale for weight in mixture.weights[is_row].tolist()]
+    scales = family.scales(family.left[rows], family.right[rows])
+    weights = (mixture.weights[is_row].astype(object) * scales.astype(object)).tolist()
     factors = zip(forms, tastes.facts[j], mixture.weights[~is_row].tolist(), strict=True)
     leaf = Leaf(
         sorted(zip(rows.tolist(), owners.tolist(), weights, strict=True)),

@@ -154,7 +154,7 @@ def _exhaustively(system: System, deadline: Deadline) -> Solution | Refutation:
             break
         from representations.last_resort import ask_z3
 
-        outcome = ask_z3(system, search.strained, deadline, seconds=0.5 * 3**effort)
+        outcome = ask_z3(system, search.strained, deadline, seconds=0.3 * 3**effort)
         if isinstance(outcome, Refutation) and system.problem.wants_proof:
             outcome = _independently(system, outcome, effort, deadline)
         if outcome is not None:

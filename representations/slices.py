@@ -39,7 +39,10 @@ class Slice:
     def system(self, rows: Array) -> tuple[Cone, Array, Array]:
         """The cone, and in its coordinates these comparisons and its facts, with their relations."""
         family = self.problem.family
-        differences, events = family.differences(rows), family.event[rows]
+        differences, events = (
+            family.differences(family.left[rows], family.right[rows]),
+            family.event[rows],
+        )
         if self.free == UTILITY:
             cone = taste_cone(self.problem)
             weights, differences = widened(

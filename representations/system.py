@@ -36,11 +36,11 @@ class System:
     cones: tuple[Cone, Cone]
 
     @classmethod
-    def of(cls, problem: Problem, rows: Array) -> "System":
+    def of(cls, problem: Problem, rows: Array, merge_states: bool = True) -> "System":
         family = problem.family
-        beliefs, tastes = belief_cone(problem, rows, merge_states=True), taste_cone(problem)
-        prizes = product(family.chances, tastes.basis)
-        tensor = prizes[family.acts[family.left[rows]]] - prizes[family.acts[family.right[rows]]]
+        beliefs, tastes = belief_cone(problem, rows, merge_states), taste_cone(problem)
+        prizes = product(family.numerators, tastes.basis)
+        tensor = family.differences(family.left[rows], family.right[rows], prizes)
         if problem.confined:
             tensor *= family.events[family.event[rows], :, None]
         count = len(family.states)
@@ -88,12 +88,12 @@ class System:
     @cached_property
     def pinned(self) -> int | None:
         """A side that is known up to a positive factor, which makes the system linear."""
-        for side in (TASTES, BELIEFS):
-            cone = self.cones[side]
-            is_ray = cone.size == 1 and np.any(cone.relations == STRICT)
-            if is_ray and any(self.allows(side, np.array([sign])) for sign in (1, -1)):
-                return side
-        return None
+        return next(filter(self.is_ray, (TASTES, BELIEFS)), None)
+
+    def is_ray(self, side: int) -> bool:
+        cone = self.cones[side]
+        is_pointed_line = cone.size == 1 and bool(np.any(cone.relations == STRICT))
+        return is_pointed_line and any(self.allows(side, np.array([sign])) for sign in (1, -1))
 
     def only(self, kept: Array) -> "System":
         return System(

@@ -11,6 +11,7 @@ import click
 from axioms.errors import InputError
 from bayescheck.cli.check import check
 from bayescheck.cli.diffusion import diffusion
+from bayescheck.cli.init import init
 from bayescheck.cli.power import power
 from bayescheck.cli.questions import questions
 from bayescheck.cli.verify import verify
@@ -57,5 +58,6 @@ def main() -> None:
 main.add_command(check)
 main.add_command(verify)
 main.add_command(power)
+main.add_command(init)
 main.add_command(questions)
 main.add_command(diffusion)

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,7 +14,7 @@ from bayescheck.cli import options
 from bayescheck.report.plain import printable
 
 if TYPE_CHECKING:
-    from bayescheck.report.outline import Section
+    from bayescheck.report.sections import Section
     from bayescheck.result import Result
 
 # A study exits with the first of these that any subject has.
@@ -126,12 +127,13 @@ def _check_family(request: _Request) -> list["Result"]:
         more.append(_echo_sections([power_section(found)], after=True)[0])
     _save_data(request, [result])
     if request.html or request.latex:
-        _save_pages(request, result_outline(result) + more, [result], None)
+        _save_pages(request, result_outline(result, worked=True) + more, [result], None)
     return [result]
 
 
 def _check_study(request: _Request, executor: Any) -> list["Result"]:
     import bayescheck
+    from bayescheck.report.outline import result_outline
     from bayescheck.report.study_outline import power_section, study_outline, subject_line
     from bayescheck.study.running import EVERYTHING, SUMMARY
 
@@ -144,7 +146,13 @@ def _check_study(request: _Request, executor: Any) -> list["Result"]:
         sheet=request.sheet,
     )
     with located(str(request.table)):
-        checked = bayescheck.check_study(study, request.time_limit, False, request.jobs, executor)
+        checked = bayescheck.check_study(
+            study,
+            request.time_limit,
+            request.distance or bool(request.html),
+            request.jobs,
+            executor,
+        )
     is_alone = len(study) == 1 and not request.as_json
     in_full = (
         request.as_json or request.full or is_alone or bool(request.range_of or request.implies)
@@ -176,7 +184,7 @@ def _check_study(request: _Request, executor: Any) -> list["Result"]:
     sections, power = study_outline(study, results, notes), None
     if request.power or request.html:
         samples = request.samples if request.power else min(request.samples, 200)
-        with_distance = bool(request.html and request.distance)
+        with_distance = bool(request.html)
         power = bayescheck.power(
             checked,
             samples,
@@ -190,6 +198,8 @@ def _check_study(request: _Request, executor: Any) -> list["Result"]:
         sections.append(power_section(power))
     if not request.as_json:
         _echo_sections(sections, after=True)
+    if len(results) == 1:
+        sections = result_outline(results[0], worked=True) + sections[-1:] * (power is not None)
     _save_pages(request, sections, results, power)
     return results
 
@@ -246,7 +256,9 @@ def _save_pages(
     if request.html:
         from bayescheck.report.page import page
 
-        write_file(request.html, page(request.table or request.family, sections, results, power))
+        write_file(
+            request.html, page(Path(request.table or request.family).name, sections, results, power)
+        )
     if request.latex:
         from bayescheck.report.latex import outline_latex
 

@@ -1,5 +1,6 @@
 """Text from files, and files that are written whole or not at all."""
 
+import math
 import os
 import secrets
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from charset_normalizer import from_bytes
 from axioms.errors import InputError
 
 FilePath = str | os.PathLike[str]
+_ENCODINGS = ("utf_8", "utf_16", "cp1252")
 MAX_BYTES = 500_000_000
 
 
@@ -26,12 +28,11 @@ def read_bytes(path: FilePath) -> bytes:
 
 
 def read_text(path: FilePath) -> str:
-    best = from_bytes(
-        read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if best is None:
+    # Tables of symbols look like noise to the library, so no reading is ruled out for that.
+    readings = from_bytes(read_bytes(path), cp_isolation=list(_ENCODINGS), threshold=math.inf)
+    if not readings:
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(best)
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
 def write_file(path: FilePath, content: str | bytes) -> None:

@@ -30,7 +30,7 @@ def result_data(result: Result) -> dict[str, Any]:
         "conflict_minimal": result.conflict_minimal,
         "conflict_comparisons": result.conflict and comparisons_data(result, result.conflict),
         "distance": _distance(result),
-        "ranges": result.known.get("ranges") and ranges_data(result.known["ranges"]),
+        "ranges": result.known_ranges and ranges_data(result.known_ranges),
         "other_prior": other and {"fits": other.fits, **vars(other)},
         "slack": slack
         and {end: None if n is None else fraction_text(n) for end, n in vars(slack).items()},

@@ -1,38 +1,22 @@
-"""A report's content, as sections of sentences and tables. Text, HTML and LaTeX all render this."""
+"""The content of one family's report."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from axioms.numbers import decimal_text
 from bayescheck.report import wording
+from bayescheck.report.derivation import derivation, prior_times_likelihood
+from bayescheck.report.sections import MOST_ROWS, Section, Table, cut_short
 from bayescheck.report.wording import TITLES, counted, listed, number_text, range_text
 from bayescheck.result import Result
 from representations.algebraic import Algebraic
 from representations.decide import IF_NULL
 
-if TYPE_CHECKING:
-    from bayescheck.identified import Ranges
 
-MOST_ROWS = 24
-
-
-@dataclass(frozen=True)
-class Table:
-    rows: list[tuple[str, ...]]
-    header: tuple[str, ...] | None = None
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    parts: list[str | Table]
-
-
-def result_outline(result: Result) -> list[Section]:
-    """The verdict's section comes first. Ranges and distance are shown if they are known."""
-    subject, ranges = result.subject, result.known.get("ranges")
+def result_outline(result: Result, worked: bool = False) -> list[Section]:
+    """Ranges and distance are shown if they are known, and Bayes' rule in numbers if `worked`."""
+    subject = result.subject
     stated = any(reply.stated is not None for reply in subject.replies)
     whose = f" for {wording.group_text(result)}" if result.group else ""
     return [
@@ -40,10 +24,12 @@ def result_outline(result: Result) -> list[Section]:
         Section("Assumed", list(wording.assumptions_in_words(subject.design, stated))),
         *_axioms(result),
         *_refutation(result),
+        *prior_times_likelihood(result),
         *_mends(result),
         *_updating(result),
-        *_representation(result, ranges),
+        *_representation(result),
         *_bayes_rule(result),
+        *(derivation(result) if worked else ()),
     ]
 
 
@@ -54,13 +40,6 @@ def comparisons_table(result: Result, numbers: Iterable[int]) -> list[str | Tabl
         return result.subject.place(number), when, f"{each.left} {each.relation} {each.right}"
 
     return cut_short([row(number) for number in numbers], None, "comparison")
-
-
-def cut_short(
-    rows: list[tuple[str, ...]], header: tuple[str, ...] | None, noun: str, most: int = MOST_ROWS
-) -> list[str | Table]:
-    rest = [f"... and {counted(len(rows) - most, f'more {noun}')}; --json has them all."]
-    return [Table(rows[:most], header), *(rest if len(rows) > most else [])]
 
 
 def _verdict(result: Result) -> Iterator[str]:
@@ -164,9 +143,9 @@ def _updating(result: Result) -> Iterator[Section]:
     )
 
 
-def quantities(result: Result, ranges: "Ranges | None") -> Iterator[tuple[str, Any, Any]]:
+def quantities(result: Result) -> Iterator[tuple[str, Any, Any]]:
     """Each utility and probability worth showing: its name, an example's value, and its range."""
-    example, design = result.representation, result.family.design
+    example, design, ranges = result.representation, result.family.design, result.known_ranges
     assert example is not None
     for outcome, value in example.utility.items():
         yield f"u({outcome})", value, ranges and ranges.utility.get(outcome)
@@ -192,16 +171,16 @@ def quantities(result: Result, ranges: "Ranges | None") -> Iterator[tuple[str, A
             )
 
 
-def _representation(result: Result, ranges: "Ranges | None") -> Iterator[Section]:
+def _representation(result: Result) -> Iterator[Section]:
     example = result.representation
     if example is None:
         return
-    shown = list(islice(quantities(result, ranges), 2 * MOST_ROWS + 1))
+    shown = list(islice(quantities(result), 2 * MOST_ROWS + 1))
     rows = [
         (name, number_text(value), range_text(found) if found else "")
         for name, value, found in shown
     ]
-    header = ("", "one example", "all representations" if ranges else "")
+    header = ("", "one example", "all representations" if result.known_ranges else "")
     parts: list[str | Table] = [Table(rows[: 2 * MOST_ROWS], header)]
     if len(rows) > 2 * MOST_ROWS:
         parts.append("... and more; --json has them all.")

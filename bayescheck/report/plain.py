@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"\x27*(\s*[-=+@＝＋－＠]|[\t\r])")
-_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_NUMBER = re.compile(r"-([0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?)")
 
 
 def printable(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from axioms.errors import located, quoted
 from bayescheck.report.data import range_data, representation_data
-from bayescheck.report.outline import Section, Table
+from bayescheck.report.sections import Section, Table
 from bayescheck.report.wording import listed, number_text, range_text
 from bayescheck.result import Result
 

@@ -7,7 +7,7 @@ from statistics import median
 
 from axioms.numbers import decimal_text
 from bayescheck.report import wording
-from bayescheck.report.outline import Section, Table
+from bayescheck.report.sections import Section, Table
 from bayescheck.report.wording import TITLES, counted, group_text, listed, percent
 from bayescheck.result import Result
 from bayescheck.study.loading import Study

@@ -3,16 +3,10 @@
 import textwrap
 from collections.abc import Iterable
 
-from bayescheck.report.outline import Section, Table, result_outline
 from bayescheck.report.plain import printable
-from bayescheck.result import Result
+from bayescheck.report.sections import Section, Table
 
 _WIDTH = 100
-
-
-def result_text(result: Result) -> str:
-    result.ranges()
-    return outline_text(result_outline(result))
 
 
 def outline_text(sections: Iterable[Section]) -> str:

@@ -1,7 +1,7 @@
 """The sentences that every kind of report shares."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -86,29 +86,27 @@ def number_text(number: Number) -> str:
 def range_text(found: "Range") -> str:
     if found.pinned:
         return "pinned down"
-    if found.exact or found.inner is None:
-        return ("" if found.exact else "within ") + _interval_text(found.outer, outward=True)
-    return (
-        f"within {_interval_text(found.outer, True)}, reaches {_interval_text(found.inner, False)}"
-    )
+    if found.exact:
+        return _interval_text(
+            found.outer, number_text(found.outer.low), number_text(found.outer.high)
+        )
+    outer, inner = found.outer, found.inner
+    text = f"within {_interval_text(outer, _decimal(outer.low, math.floor), _decimal(outer.high, math.ceil))}"
+    if inner is None or float(inner.high) - float(inner.low) < 2e-4:
+        return text
+    return f"{text}, spanning at least {_decimal(inner.low, math.ceil)} to {_decimal(inner.high, math.floor)}"
 
 
-def _interval_text(interval: "Interval", outward: bool) -> str:
-    def end(number: Number, down: bool) -> str:
-        if isinstance(number, Fraction) and number.denominator < (10**4 if outward else 100):
-            return (
-                decimal_text(number)
-                if number.denominator in (20, 25, 50, 100)
-                else fraction_text(number)
-            )
-        return f"≈{(math.floor if down else math.ceil)(float(number) * 10**4) / 10**4:g}"
-
-    low, high = end(interval.low, outward), end(interval.high, not outward)
-    if interval.low == interval.high:
-        return number_text(interval.low)
+def _interval_text(interval: "Interval", low: str, high: str) -> str:
     return (
         f"{'[' if interval.low_closed else '('}{low}, {high}{']' if interval.high_closed else ')'}"
     )
+
+
+def _decimal(number: Number, rounding: Callable[[Fraction], int]) -> str:
+    """To four places, rounded in the direction that keeps the statement true."""
+    close = number.approximation(60) if isinstance(number, Algebraic) else number
+    return decimal_text(Fraction(rounding(close * 10**4), 10**4))
 
 
 def verdict_in_words(result: "Result") -> str:

@@ -19,6 +19,8 @@ from representations.rankings import as_outcomes, have_rankings
 if TYPE_CHECKING:
     import pandas as pd
 
+    from bayescheck.report.sections import Section
+    from bayescheck.study.power import Power
     from bayescheck.study.summary import Summary
 
 SUMMARY = ("axioms", "fails_at", "other_prior", "slack")
@@ -105,6 +107,32 @@ class Results(Sequence[Result]):
         from bayescheck.report.tidy import tidy_csv
 
         write_file(path, tidy_csv(list(self.stream(SUMMARY))))
+
+    def to_html(self, title: str | None = "Study", power: "Power | None" = None) -> str:
+        """The summary and a table of subjects as one web page, or with no title as a fragment."""
+        from bayescheck.report.page import page
+
+        return page(title, self._outline(power), list(self), power)
+
+    def to_latex(self, power: "Power | None" = None) -> str:
+        """The summary as LaTeX that needs no package."""
+        from bayescheck.report.latex import outline_latex
+
+        return outline_latex(self._outline(power))
+
+    def _repr_html_(self) -> str:
+        return self.to_html(None)
+
+    def __str__(self) -> str:
+        from bayescheck.report.text import outline_text
+
+        return outline_text(self._outline(None))
+
+    def _outline(self, power: "Power | None") -> "list[Section]":
+        from bayescheck.report.study_outline import power_section, study_outline
+
+        sections = study_outline(self.study, list(self.stream(SUMMARY)))
+        return sections if power is None else [*sections, power_section(power)]
 
     def __repr__(self) -> str:
         return f"<Results for {len(self)} families>"

@@ -151,6 +151,7 @@ class Signals:
             for (event, given), chance in odds.items()
         )
         design.assumptions = replace(design.assumptions, prior=design.assumptions.prior + generated)
+        design.hypotheses = tuple(self.hypotheses) if len(settings) == 1 else ()
         return design
 
     def news(self, design: Design, cells: Cells, values: Values, given: int) -> int:

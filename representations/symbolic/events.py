@@ -57,7 +57,9 @@ def check_events(
         name, indices = family.event_name(event), family.by_event[event]
         inside = np.flatnonzero(family.events[event])
         states = [family.states[state] for state in inside]
-        rows = product(family.differences(indices)[:, inside], scaled)
+        rows = product(
+            family.differences(family.left[indices], family.right[indices])[:, inside], scaled
+        )
         relations = family.relation[indices]
         mass = field.matrix([[representation.prior[state] for state in states]])
         total = sum(mass.to_list()[0], field.domain.zero)

@@ -1,0 +1,30 @@
+"""`bayescheck init`."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from axioms.errors import InputError
+from bayescheck.report.plain import printable
+
+_FILES = ("design.toml", "answers.csv")
+
+
+@click.command()
+@click.argument("folder", default=".")
+def init(folder: str) -> None:
+    """Write a commented design and a table of answers into FOLDER, to edit."""
+    from bayescheck.files.disk import write_file
+
+    paths = [Path(folder, name) for name in _FILES]
+    for path in paths:
+        if path.exists() or path.is_symlink():
+            raise InputError(
+                "it exists already, so nothing was written. Name another folder.", (str(path),)
+            )
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        write_file(path, files("bayescheck").joinpath("starter", path.name).read_bytes())
+    click.echo(printable(f"Wrote {paths[0]} and {paths[1]}. Check them with:"))
+    click.echo(printable(f"  bayescheck check {paths[0]} {paths[1]} --distance --power"))

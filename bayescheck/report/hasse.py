@@ -1,0 +1,94 @@
+"""An event's relation as a Hasse diagram, laid out in layers, with the offending comparisons marked."""
+
+from collections.abc import Collection
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from axioms.family import Family
+from axioms.relation import STRICT, TIE
+from bayescheck.report.plain import printable
+from bayescheck.result import Result
+
+MOST_ACTS = 30
+
+
+def offending(result: Result) -> set[int]:
+    """The indices of the comparisons in a witness or in the conflict."""
+    cited = [
+        n for found in result.axioms.values() if found.witness for n in found.witness.comparisons
+    ]
+    return {number - 1 for number in [*cited, *(result.conflict or ())]}
+
+
+def hasse(family: Family, event: int, marked: Collection[int] = ()) -> nx.MultiDiGraph:
+    """Better acts stand higher, tied acts share a node, and steps that others imply are left out.
+
+    Marked comparisons are always drawn. Nodes have `label`, `layer` and `place` (across, centred on
+    0); edges have `relation` and `marked`. The graph's `omitted` counts acts beyond `MOST_ACTS`.
+    """
+    indices = family.by_event[event]
+    is_marked = np.isin(indices, list(marked))
+    ordered = np.concatenate([indices[is_marked], indices[~is_marked]])
+    acts = list(dict.fromkeys(np.c_[family.left[ordered], family.right[ordered]].ravel().tolist()))
+    shown = acts[:MOST_ACTS]
+    ordered = ordered[np.isin(family.left[ordered], shown) & np.isin(family.right[ordered], shown)]
+    columns = (ordered, family.left[ordered], family.relation[ordered], family.right[ordered])
+    steps: dict[tuple[int, int, int], bool] = {}
+    for index, better, relation, worse in zip(
+        *(column.tolist() for column in columns), strict=True
+    ):
+        steps.setdefault((better, relation, worse), index in marked)
+
+    ties = nx.Graph(
+        (f, g) for (f, relation, g), is_cited in steps.items() if relation == TIE and not is_cited
+    )
+    ties.add_nodes_from(shown)
+    tiers = [sorted(tier) for tier in nx.connected_components(ties)]
+    node_of = {act: node for node, tier in enumerate(tiers) for act in tier}
+    diagram = nx.MultiDiGraph(omitted=len(acts) - len(shown))
+    diagram.add_nodes_from(
+        (node, {"label": " ~ ".join(map(family.act_name, tier))}) for node, tier in enumerate(tiers)
+    )
+
+    # Steps that would close a cycle take no part in the layout, so they show as running upwards.
+    downward, upward = nx.DiGraph(), set()
+    downward.add_nodes_from(diagram)
+    edges = [
+        (node_of[f], relation, node_of[g], is_cited) for (f, relation, g), is_cited in steps.items()
+    ]
+    for tail, relation, head, _ in edges:
+        if relation != TIE and nx.has_path(downward, head, tail):
+            upward.add((tail, head))
+        elif relation != TIE:
+            downward.add_edge(tail, head)
+    covering = nx.transitive_reduction(downward).edges
+    for tail, relation, head, is_cited in dict.fromkeys(edges):
+        is_idle = tail == head and relation != STRICT
+        if is_cited or (not is_idle and ((tail, head) in covering or (tail, head) in upward)):
+            diagram.add_edge(
+                tail, head, relation={STRICT: ">", TIE: "~"}.get(relation, ">="), marked=is_cited
+            )
+
+    for layer, nodes in enumerate(nx.topological_generations(downward)):
+        pull = {
+            n: np.mean([diagram.nodes[p]["place"] for p in downward.pred[n]] or [0]) for n in nodes
+        }
+        for place, node in enumerate(sorted(nodes, key=pull.__getitem__)):
+            diagram.nodes[node].update(layer=layer, place=place - (len(nodes) - 1) / 2)
+    return diagram
+
+
+def to_dot(result: Result, given: Any = None) -> str:
+    """The Hasse diagram of the relation at an event (None is Ω), for Graphviz."""
+    diagram = hasse(result.family, result.family.event_number(given), offending(result))
+
+    def text(label: str) -> str:
+        return printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+
+    lines = [f'  {node} [label="{text(label)}"];' for node, label in diagram.nodes(data="label")]
+    for tail, head, edge in diagram.edges(data=True):
+        style = {">": "", ">=": "style=dashed ", "~": "dir=both "}[edge["relation"]]
+        lines.append(f"  {tail} -> {head} [{style}color={'red' if edge['marked'] else 'black'}];")
+    return "\n".join(["digraph {", "  node [shape=box];", *lines, "}"]) + "\n"
