@@ -165,8 +165,8 @@ def to_graphs(family: Family) -> dict[str | None, "nx.MultiDiGraph"]:
     import networkx as nx
 
     design = family.design
-    names = [family.act_name(act) for act in range(len(family.acts))]
-    acts = {name: design.act(name) for name in names}
+    names = family.act_names(slice(None))
+    acts = {name: design.act(name) for name in names.values()}
     graphs = {}
     for event, indices in enumerate(family.by_event):
         given = family.event_name(event) if event else None

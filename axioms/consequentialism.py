@@ -23,8 +23,9 @@ def witnesses(graphs: Graphs) -> Iterator[Witness]:
         if cycle is None:
             continue
         arrivals, departures = at.graph.heads[np.roll(cycle, 1)], at.graph.tails[cycle]
+        names = family.act_names(at.graph.indices[cycle])
         twins = [
-            f"{family.act_name(at.acts[departure])} and {family.act_name(at.acts[arrival])}"
+            f"{names[at.acts[departure]]} and {names[at.acts[arrival]]}"
             for arrival, departure in zip(arrivals, departures, strict=True)
             if arrival != departure
         ]

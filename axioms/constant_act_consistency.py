@@ -24,8 +24,8 @@ def witnesses(graphs: Graphs) -> Iterator[Witness]:
     pooled = graphs.whole.only(graphs.kept[graphs.whole.indices]).merged(new_node)
     cycle = pooled.strict_cycle()
     if cycle is not None:
-        acts = graphs.node_act[pooled.tails[cycle]]
-        names = [family.act_name(act) for act in acts[family.is_constant[acts]]]
+        cited = family.act_names(pooled.indices[cycle])
+        names = [name for act, name in cited.items() if family.is_constant[act]]
         reason = (
             f"{', '.join(names[:-1])} and {names[-1]} give the same in every state, "
             "so no news should change their order."

@@ -134,22 +134,22 @@ def _witness(
     non_null: list[int] | None,
 ) -> Witness:
     (h, k, before), (f, g, after) = plan, sequel
-    name, news = graphs.family.act_name, graphs.family.event_name(event)
+    planned = graphs.at(0).path(h, k, before == STRICT)
+    chosen = graphs.at(event).path(f, g, before != STRICT)
+    name, news = graphs.family.act_names(planned + chosen), graphs.family.event_name(event)
     narrow = bool(f == k and g == h)
     reason = (
-        f"{name(h)} and {name(k)} differ only on {news}, so learning it should not change "
+        f"{name[h]} and {name[k]} differ only on {news}, so learning it should not change "
         "their order."
     )
     if not narrow:
         stand_in, original = (f, k) if g == h else (g, h)
         reason += (
-            f" On {news}, {name(stand_in)} is the same as {name(original)}, and given it "
-            f"{name(f)} is ranked {graphs.verb(after)} {name(g)}."
+            f" On {news}, {name[stand_in]} is the same as {name[original]}, and given it "
+            f"{name[f]} is ranked {graphs.verb(after)} {name[g]}."
         )
     if non_null:
         reason += f" The strict preference before any news shows that {news} was thought possible."
     elif before != STRICT:
         reason += f" By assumption, {news} is possible."
-    planned = graphs.at(0).path(h, k, before == STRICT)
-    chosen = graphs.at(event).path(f, g, before != STRICT)
     return Witness.of([*planned, *chosen, *(non_null or [])], reason, narrow)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from axioms.arrays import Array, integers, renumbered
+from axioms.arrays import Array, first_of_each, integers, renumbered
 from axioms.design import EVERYTHING, Design
 from axioms.errors import InputError, quoted
 from axioms.relation import SYMBOLS, read_chain, read_relation
@@ -60,7 +60,7 @@ class Family(Sequence[Comparison]):
         self.relation: Array = self.links[:, 1].astype(np.int8)
 
         names = np.concatenate([self.links[:, 0], self.links[:, 2]])
-        used, self._act_names, numbers = _meanings(design.acts, names)
+        used, _, numbers = _meanings(design.acts, names)
         self.left, self.right = numbers[: len(self)], numbers[len(self) :]
         table = np.array(used, dtype=np.int64).reshape(len(used), len(design.states))
         self._lottery_numbers, self.acts = renumbered(table, len(design.lotteries))
@@ -123,8 +123,12 @@ class Family(Sequence[Comparison]):
                 return number
         raise InputError(f"no comparison is made at {quoted(event or EVERYTHING)}.")
 
-    def act_name(self, act: int) -> str:
-        return self.design.acts.names[self._act_names[act]]
+    def act_names(self, indices: Any) -> dict[int, str]:
+        """For the acts in these comparisons, the name that each first goes by there."""
+        acts = np.c_[self.left[indices], self.right[indices]].ravel()
+        names, first = self.links[indices][:, [0, 2]].ravel(), first_of_each(acts)
+        pairs = zip(acts[first].tolist(), names[first].tolist(), strict=True)
+        return {act: self.design.acts.names[name] for act, name in pairs}
 
     def event_name(self, event: int) -> str:
         return self.design.events.names[self._event_names[event]]

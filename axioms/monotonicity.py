@@ -89,7 +89,7 @@ def witnesses(graphs: Graphs) -> Iterator[Witness]:
 
 
 def _witnesses_at(dominance: _Dominance, event: int) -> Iterator[Witness]:
-    at, name = dominance.graphs.at(event), dominance.family.act_name
+    at = dominance.graphs.at(event)
     graph = at.graph
     found = dominance.pairs(
         event,
@@ -101,9 +101,11 @@ def _witnesses_at(dominance: _Dominance, event: int) -> Iterator[Witness]:
     for _, (f, g, grounds) in zip(range(8), found, strict=False):
         edges = graph.path(g, f, strict=True) + [e for pair in grounds for e in graph.path(*pair)]
         basis = "the ranking of the prizes themselves" if grounds else "the assumed order"
+        names = dominance.family.act_names(graph.indices[edges])
+        better, worse = names[at.acts[f]], names[at.acts[g]]
         reason = (
-            f"By {basis}, {name(at.acts[f])} is at least as good as {name(at.acts[g])} in every "
-            f"state, yet {name(at.acts[g])} is ranked above it."
+            f"By {basis}, {better} is at least as good as {worse} in every state, "
+            f"yet {worse} is ranked above it."
         )
         candidates.append(Witness.of(graph.indices[edges], reason))
     yield from sorted(candidates, key=lambda witness: len(witness.comparisons))

@@ -5,6 +5,7 @@ their models is not counted. An answer of None is a time-out.
 """
 
 import time
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +14,8 @@ import z3
 
 from axioms.relation import STRICT, TIE, WEAK
 from representations.cone import prior_cone
+
+Z3_COMPLETE = partial(z3.SolverFor, "QF_NRA")
 
 
 def reduced(family):
@@ -65,7 +68,7 @@ def scip(family, limit):
     return {"optimal": True, "infeasible": False}.get(model.getStatus()), seconds
 
 
-def smt(family, limit):
+def smt(family, limit, solvers=(Z3_COMPLETE, z3.SimpleSolver)):
     """The utility's first value is 0, the prior adds up to 1 and, given an order, the best is 1."""
     rows, relations, masses = reduced(family)
     order, (_, unknowns, outcomes) = family.design.order, rows.shape
@@ -91,7 +94,7 @@ def smt(family, limit):
         lines.append(f"(assert ({ {STRICT: '>', WEAK: '>=', TIE: '='}[relation] } {gap} 0))")
     # The complete procedure suits some families and the linearising one others: take the better.
     best = None, limit
-    for make in (lambda: z3.SolverFor("QF_NRA"), z3.SimpleSolver):
+    for make in solvers:
         solver = make()
         solver.set(timeout=max(1, int(1000 * best[1])))
         solver.from_string("\n".join(lines))

@@ -23,6 +23,7 @@ Outcome = Solution | Refutation | None  # None: not settled with this much effor
 
 Case = TypeVar("Case")
 
+_FEW_ROWS = 12
 _CASES = {">": (1, STRICT), ">=": (1, WEAK), "=": (1, TIE), "<=": (-1, WEAK), "<": (-1, STRICT)}
 _CONTRARIES = {STRICT: (">", ["<="]), WEAK: (">=", ["<"]), TIE: ("=", [">", "<"])}
 
@@ -34,8 +35,12 @@ class CaseSearch:
         self.deadline, self.effort = deadline, effort
         self.cases_left = 200 * 4**effort
         self.irrational_tries = 2 + effort
-        self.strained: list[int] = []
+        self._patience = deadline.within(0.4 * 4**effort)
         self._tags: Iterator[int] = count(1)
+
+    @property
+    def _is_spent(self) -> bool:
+        return self.cases_left <= 0 or not self._patience.remaining
 
     def decide(self, system: System, depth: int = 0) -> Outcome:
         self.deadline.check()
@@ -70,13 +75,13 @@ class CaseSearch:
         if found.fits and (point := self._made_exact(system, found)):
             return system.solution(point)
         strain = found.strain[: len(system.rows)]
-        self.strained = self.strained or system.rows[np.argsort(-strain)[:4]].tolist()
-        if self.cases_left <= 0 or depth > 30 + 10 * self.effort:
+        if self._is_spent or depth > 30 + 10 * self.effort:
             return None
         if matrix is None or not is_pointed:
             return self._by_worst_outcome(system, depth)
-        # Generic forms suit most systems, and the data's own forms the degenerate ones.
-        choice = choose_split(system, matrix, strain, 0.1 if self.effort == 1 else 1.5)
+        # Generic forms suit most systems, and the data's own forms the small, degenerate ones.
+        data_first = (len(system.rows) <= _FEW_ROWS) == (self.effort % 2 == 0)
+        choice = choose_split(system, matrix, strain, 0.02 if data_first else 1.5)
         if choice is None:
             points = (
                 completed(system, side, rounded(start[side], 50), self.deadline)
@@ -121,7 +126,7 @@ class CaseSearch:
                 return outcome
             if outcome is not None:
                 refuted[name] = outcome
-            elif self.cases_left <= 0:
+            elif self._is_spent:
                 break
         return refuted if len(refuted) == len(cases) else None
 

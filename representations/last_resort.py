@@ -8,6 +8,7 @@ from axioms.arrays import Array
 from axioms.relation import STRICT, TIE, WEAK
 from representations.cone import NOT_NULL
 from representations.deadline import Deadline
+from representations.fit import first_guess, fit
 from representations.problem import Solution
 from representations.proof import Refutation, Trusted
 from representations.recognise import recognise
@@ -19,11 +20,11 @@ _OPERATORS = {STRICT: ">", WEAK: ">=", TIE: "="}
 _BITS = 6400  # a little under the digits that Z3 gives
 
 
-def ask_z3(
-    system: System, rows: list[int], deadline: Deadline, seconds: float
-) -> Solution | Refutation | None:
-    """Start from these comparisons, and add those that Z3's answers fail."""
-    asked, soon = np.isin(system.rows, rows), deadline.within(seconds)
+def ask_z3(system: System, deadline: Deadline, seconds: float) -> Solution | Refutation | None:
+    """Start from the rows that stand most in the way of a fit, and add those that Z3's answers fail."""
+    asked, soon = np.zeros(len(system.rows), dtype=bool), deadline.within(seconds)
+    strain = fit(system, first_guess(system), deadline).strain[: len(asked)]
+    asked[np.argsort(-strain)[:4]] = True
     names = [
         [f"{letter}{i}" for i in range(size)]
         for letter, size in zip("pu", system.sizes, strict=True)

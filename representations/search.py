@@ -148,13 +148,12 @@ def _solve_together(problem: Problem, deadline: Deadline) -> Solution | Refutati
 def _exhaustively(system: System, deadline: Deadline) -> Solution | Refutation:
     """Cases and Z3 take turns, each time with more effort, until one of them settles it."""
     for effort in count():
-        search = CaseSearch(deadline, effort)
-        outcome = search.decide(system)
+        outcome = CaseSearch(deadline, effort).decide(system)
         if outcome is not None:
             break
         from representations.last_resort import ask_z3
 
-        outcome = ask_z3(system, search.strained, deadline, seconds=0.3 * 3**effort)
+        outcome = ask_z3(system, deadline, seconds=0.3 * 3**effort)
         if isinstance(outcome, Refutation) and system.problem.wants_proof:
             outcome = _independently(system, outcome, effort, deadline)
         if outcome is not None:

@@ -50,8 +50,9 @@ def choose_split(
             )
             pick = np.argmax(scores >= 0.7 * scores.max())
             score = scores[pick] / np.sqrt(len(views)) * (1 if is_data else generic_weight)
-            # Once the smaller side is settled the rest is linear, so splitting the larger is waste.
-            score *= 0.01 if size > 2 * system.sizes[1 - side] > 2 else 1
+            # Once the smaller side is settled the rest is linear, so halving the larger is waste.
+            is_waste = size > 2 * system.sizes[1 - side] > 2 and (side == BELIEFS or not is_data)
+            score *= 0.01 if is_waste else 1
             if score > best_score:
                 best, best_score = (side, primitive(forms[pick]), is_data), score
     return best

@@ -158,13 +158,19 @@ def taste_cone(problem: Problem) -> Cone:
 def belief_cone(problem: Problem, rows: Array, merge_states: bool = False) -> Cone:
     """The blocks' beliefs, side by side, as far as these rows need them."""
     family, cones = problem.family, []
-    merged = _alike_states(problem) if merge_states and len(family.states) > _FEW_STATES else None
+    assumed, merge_states = (
+        family.design.assumptions,
+        merge_states and len(family.states) > _FEW_STATES,
+    )
     for block in problem.blocks:
-        if block == PRIOR:
-            cone = _prior(problem, rows, merged)
+        if block == PRIOR and (assumed.prior or assumed.possible or not merge_states):
+            cone = prior_cone(assumed, len(family.states))
         else:
-            parts = np.eye(len(family.states), dtype=bool) if merged is None else merged
+            parts = (
+                _alike_states(problem) if merge_states else np.eye(len(family.states), dtype=bool)
+            )
             cone = weights_on(parts[parts @ family.events[block]] if problem.confined else parts)
+        cone = _as_prior(cone, problem, rows) if block == PRIOR else cone
         cones.append(_conditioned(cone, problem, block))
     return cones[0] if len(cones) == 1 else side_by_side(cones)
 
@@ -178,12 +184,9 @@ def _alike_states(problem: Problem) -> Array:
     return labels[first_of_each(labels), None] == labels
 
 
-def _prior(problem: Problem, rows: Array, merged: Array | None) -> Cone:
-    family, assumptions = problem.family, problem.family.design.assumptions
-    if merged is None or assumptions.prior or assumptions.possible:
-        cone = prior_cone(assumptions, len(family.states))
-    else:
-        cone = weights_on(merged)
+def _as_prior(cone: Cone, problem: Problem, rows: Array) -> Cone:
+    """The cone with the problem's null states, and with mass on the events of these rows."""
+    family = problem.family
     if problem.null is not None:
         zeros = np.eye(len(family.states), dtype=np.int64)[problem.null]
         cone = cone.where_zero(zeros, frozenset({GIVEN}))[0]

@@ -77,7 +77,7 @@ def cell_text(cell: Any) -> str:
         return (
             "" if cell != cell else decimal_text(exact(cell)) if math.isfinite(cell) else str(cell)
         )
-    return "" if cell is None else unguarded(str(cell).strip())
+    return "" if cell is None else unguarded(unicodedata.normalize("NFC", str(cell)).strip())
 
 
 def read_table(source: Any, wanted: Collection[str], sheet: str | None = None) -> Table:

@@ -12,6 +12,7 @@ from bayescheck.report.plain import printable
 from bayescheck.result import Result
 
 MOST_ACTS = 30
+_SHELF = 4
 
 
 def offending(result: Result) -> set[int]:
@@ -25,14 +26,14 @@ def offending(result: Result) -> set[int]:
 def hasse(family: Family, event: int, marked: Collection[int] = ()) -> nx.MultiDiGraph:
     """Better acts stand higher, tied acts share a node, and steps that others imply are left out.
 
-    Marked comparisons are always drawn. Nodes have `label`, `layer` and `place` (across, centred on
-    0); edges have `relation` and `marked`. The graph's `omitted` counts acts beyond `MOST_ACTS`.
+    Marked comparisons are always drawn. Nodes have `label`, `layer` and `place` across;
+    edges have `relation` and `marked`. The graph's `omitted` counts acts beyond `MOST_ACTS`.
     """
     indices = family.by_event[event]
     is_marked = np.isin(indices, list(marked))
     ordered = np.concatenate([indices[is_marked], indices[~is_marked]])
-    acts = list(dict.fromkeys(np.c_[family.left[ordered], family.right[ordered]].ravel().tolist()))
-    shown = acts[:MOST_ACTS]
+    names = family.act_names(ordered)
+    shown = list(names)[:MOST_ACTS]
     ordered = ordered[np.isin(family.left[ordered], shown) & np.isin(family.right[ordered], shown)]
     columns = (ordered, family.left[ordered], family.relation[ordered], family.right[ordered])
     steps: dict[tuple[int, int, int], bool] = {}
@@ -45,11 +46,11 @@ def hasse(family: Family, event: int, marked: Collection[int] = ()) -> nx.MultiD
         (f, g) for (f, relation, g), is_cited in steps.items() if relation == TIE and not is_cited
     )
     ties.add_nodes_from(shown)
-    tiers = [sorted(tier) for tier in nx.connected_components(ties)]
+    tiers = [sorted(tier, key=shown.index) for tier in nx.connected_components(ties)]
     node_of = {act: node for node, tier in enumerate(tiers) for act in tier}
-    diagram = nx.MultiDiGraph(omitted=len(acts) - len(shown))
+    diagram = nx.MultiDiGraph(omitted=len(names) - len(shown))
     diagram.add_nodes_from(
-        (node, {"label": " ~ ".join(map(family.act_name, tier))}) for node, tier in enumerate(tiers)
+        (node, {"label": " ~ ".join(names[act] for act in tier)}) for node, tier in enumerate(tiers)
     )
 
     # Steps that would close a cycle take no part in the layout, so they show as running upwards.
@@ -71,13 +72,28 @@ def hasse(family: Family, event: int, marked: Collection[int] = ()) -> nx.MultiD
                 tail, head, relation={STRICT: ">", TIE: "~"}.get(relation, ">="), marked=is_cited
             )
 
-    for layer, nodes in enumerate(nx.topological_generations(downward)):
-        pull = {
-            n: np.mean([diagram.nodes[p]["place"] for p in downward.pred[n]] or [0]) for n in nodes
-        }
-        for place, node in enumerate(sorted(nodes, key=pull.__getitem__)):
-            diagram.nodes[node].update(layer=layer, place=place - (len(nodes) - 1) / 2)
+    _lay_out(diagram, downward)
     return diagram
+
+
+def _lay_out(diagram: nx.MultiDiGraph, downward: nx.DiGraph) -> None:
+    """Connected parts go side by side, on shelves. In each, a node sits near those above it."""
+    across, top, bottom = 0, 0, 0
+    for part in sorted(nx.weakly_connected_components(diagram), key=len, reverse=True):
+        layers = list(nx.topological_generations(downward.subgraph(sorted(part))))
+        width = max(map(len, layers))
+        if across and across + width > _SHELF:
+            across, top = 0, bottom
+        for depth, nodes in enumerate(layers):
+            pull = {
+                n: np.mean([diagram.nodes[p]["place"] for p in downward.pred[n]] or [n])
+                for n in nodes
+            }
+            for place, node in enumerate(sorted(nodes, key=pull.__getitem__)):
+                diagram.nodes[node].update(
+                    layer=top + depth, place=across + place + (width - len(nodes)) / 2
+                )
+        across, bottom = across + width, max(bottom, top + len(layers))
 
 
 def to_dot(result: Result, given: Any = None) -> str:

@@ -91,12 +91,10 @@ def power_section(power: Power) -> Section:
         "" if power.enumerated else "95% interval",
         *(("subjects pass", "Selten") if has_answers else ("", "")),
     )
-    how = (
-        "All ways to answer were tried"
-        if power.enumerated
-        else f"Simulated responders were drawn with seed {power.seed}"
-    )
-    parts: list[str | Table] = [Table(rows, header), f"{how}: {power.responders:,}."]
+    how = f"These are {power.responders:,} simulated responders, drawn with seed {power.seed}."
+    if power.enumerated:
+        how = f"All {power.responders:,} ways to answer were tried."
+    parts: list[str | Table] = [Table(rows, header), how]
     if has_answers:
         parts.append("Selten's measure is the subjects' pass rate less the random one.")
     if power.shares["verdict"].random >= Fraction(9, 10):

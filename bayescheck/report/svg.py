@@ -6,7 +6,7 @@ import networkx as nx
 
 from bayescheck.report.plain import printable
 
-_LETTER, _LAYER, _HEIGHT, _MARGIN = 7.3, 58, 24, 46
+_LETTER, _LAYER, _HEIGHT, _MARGIN = 7.3, 58, 24, 36
 _LONGEST = 36
 
 
@@ -44,10 +44,10 @@ def draw(diagram: nx.MultiDiGraph) -> Drawing:
     }
     widths = {node: _LETTER * len(text) + 16 for node, text in texts.items()}
     pitch = max(widths.values()) + 28
-    half = max(abs(place) for _, place in diagram.nodes(data="place")) * pitch + pitch / 2 + _MARGIN
+    width = (max(place for _, place in diagram.nodes(data="place")) + 1) * pitch + 2 * _MARGIN
     boxes = {
         node: Box(
-            half + data["place"] * pitch,
+            _MARGIN + (data["place"] + 0.5) * pitch,
             _MARGIN + data["layer"] * _LAYER,
             widths[node],
             texts[node],
@@ -61,7 +61,7 @@ def draw(diagram: nx.MultiDiGraph) -> Drawing:
     ]
     height = max(box.y for box in boxes.values()) + _HEIGHT
     arrows.sort(key=lambda arrow: arrow.marked)
-    return Drawing(2 * half, height, list(boxes.values()), arrows, diagram.graph["omitted"])
+    return Drawing(width, height, list(boxes.values()), arrows, diagram.graph["omitted"])
 
 
 def _curve(tail: Box, head: Box, copy: int) -> tuple[tuple[float, float], ...]:

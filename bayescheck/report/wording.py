@@ -210,7 +210,7 @@ def proof_in_words(result: "Result") -> str | None:
         )
     else:
         text += (
-            f" no better than {other} in any state"
+            f" no better than {other} in any state, by the assumed utility"
             if plain
             else f" no better than {other} under the assumptions"
         )

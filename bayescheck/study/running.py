@@ -4,17 +4,15 @@ import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from axioms.arrays import ranges
 from axioms.errors import InputError
 from bayescheck.checking import TIME_LIMIT, seconds
 from bayescheck.result import Result
 from bayescheck.study.loading import Study
+from bayescheck.study.together import Pool
 from bayescheck.subject import Subject
-from representations.decide import BAYESIAN, VIOLATED
+from representations.deadline import Deadline
+from representations.decide import BAYESIAN
 from representations.distance import Distance
-from representations.rankings import as_outcomes, have_rankings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,9 +48,12 @@ class Results(Sequence[Result]):
         ]
         self._results: list[Result] = []
         self._pending: Iterator[Result] | None = None
-        for known, passes in zip(self._known, _by_ranking(study.subjects), strict=False):
-            known["verdict"] = BAYESIAN if passes else VIOLATED
-            if passes and wanted:
+        self._pool = Pool.of(study.subjects)
+        for known, verdict in zip(
+            self._known, self._pool.verdicts_by_ranking() if self._pool else (), strict=False
+        ):
+            known["verdict"] = verdict
+            if verdict == BAYESIAN and wanted:
                 known.update(distance=Distance(0, 0, []), done=wanted)
 
     def __len__(self) -> int:
@@ -150,7 +151,12 @@ class Results(Sequence[Result]):
             ):
                 break
             started = time.monotonic()
-            _do([todo[done]], wanted)
+            subject, known = todo[done]
+            if not wanted and self._pool and self._pool.is_small:
+                known["verdict"] = self._pool.verdict(subject, Deadline(known["seconds"]))
+                known["seconds"] -= time.monotonic() - started
+            else:
+                _do([todo[done]], wanted)
             done, spent = done + 1, spent + time.monotonic() - started
             yield
         if done < len(todo):
@@ -241,30 +247,3 @@ def _local_workers(count: int) -> Any:
     return loky.ProcessPoolExecutor(
         count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN), env=threads
     )
-
-
-def _by_ranking(subjects: list[Subject]) -> list[bool]:
-    """Which subjects are Bayesian, all at once, if the study compares only sure outcomes."""
-    first = subjects[0]
-    if any(
-        subject.book is not first.book or subject.design is not first.design for subject in subjects
-    ):
-        return []
-    pages = [reply.links if reply else () for reply in first.book]
-    links = np.array([*first.preset, *(link for page in pages for link in page)], dtype=np.int32)
-    outcomes = as_outcomes(first.design, links[:, [0, 2]])
-    if outcomes is None:
-        return []
-    codes = np.concatenate([subject.codes for subject in subjects])
-    owners = np.repeat(np.arange(len(subjects)), [len(subject.codes) for subject in subjects])
-    sizes = np.array([len(page) for page in pages])
-    used = (len(first.preset) + np.cumsum(sizes) - sizes)[codes]
-    if sizes.max() > 1:
-        owners, used = np.repeat(owners, sizes[codes]), ranges(used, sizes[codes])
-    if first.preset:
-        everyone, preset = np.indices((len(subjects), len(first.preset))).reshape(2, -1)
-        owners, used = np.append(owners, everyone), np.append(used, preset)
-    better, worse = outcomes.astype(np.int32).T
-    return have_rankings(
-        first.design, owners, better[used], links[:, 1][used], worse[used]
-    ).tolist()

@@ -1,0 +1,98 @@
+"""Verdicts for many subjects at once, when they answered the same questions."""
+
+from functools import cached_property, reduce
+from operator import or_
+
+import numpy as np
+
+from axioms.arrays import Array, ranges
+from axioms.family import Family
+from bayescheck.subject import Subject
+from representations.deadline import Deadline
+from representations.decide import BAYESIAN, VIOLATED, decide
+from representations.hitting_set import members
+from representations.problem import Problem
+from representations.proof import comparisons_used
+from representations.rankings import as_outcomes, have_rankings
+
+_MOST_LINKS = 5000
+_REMEMBERED = 200
+
+
+class Pool:
+    """Every comparison that any subject of one design made: the design's own, then the book's."""
+
+    def __init__(self, subjects: list[Subject]) -> None:
+        self.subjects, first = subjects, subjects[0]
+        self.design, self.preset = first.design, len(first.preset)
+        pages = [reply.links if reply else () for reply in first.book]
+        self.links = np.array(
+            [*first.preset, *(link for page in pages for link in page)], dtype=np.int32
+        )
+        self.sizes = np.array([len(page) for page in pages])
+        self.starts = self.preset + np.cumsum(self.sizes) - self.sizes
+        self._conflicts: list[int] = []
+        self._fitted: list[int] = []
+
+    @classmethod
+    def of(cls, subjects: list[Subject]) -> "Pool | None":
+        first = subjects[0]
+        is_shared = all(s.book is first.book and s.design is first.design for s in subjects)
+        return cls(subjects) if is_shared else None
+
+    def verdicts_by_ranking(self) -> list[str]:
+        """All the verdicts from one graph, if only sure outcomes are compared. Otherwise none."""
+        outcomes = as_outcomes(self.design, self.links[:, [0, 2]])
+        if outcomes is None:
+            return []
+        count = len(self.subjects)
+        codes = np.concatenate([subject.codes for subject in self.subjects])
+        owners = np.repeat(np.arange(count), [len(subject.codes) for subject in self.subjects])
+        used = self.starts[codes]
+        if self.sizes.max() > 1:
+            owners, used = np.repeat(owners, self.sizes[codes]), ranges(used, self.sizes[codes])
+        if self.preset:
+            everyone, preset = np.indices((count, self.preset)).reshape(2, -1)
+            owners, used = np.append(owners, everyone), np.append(used, preset)
+        better, worse = outcomes.astype(np.int32).T
+        passes = have_rankings(
+            self.design, owners, better[used], self.links[:, 1][used], worse[used]
+        )
+        return [BAYESIAN if each else VIOLATED for each in passes.tolist()]
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.links) <= _MOST_LINKS
+
+    def verdict(self, subject: Subject, deadline: Deadline) -> str:
+        """One subject's conflict refutes all who repeat it, and one's representation may fit more."""
+        made = reduce(
+            or_, map(self._masks.__getitem__, subject.codes.tolist()), (1 << self.preset) - 1
+        )
+        if any(conflict & made == conflict for conflict in self._conflicts):
+            return VIOLATED
+        if any(fitted & made == made for fitted in self._fitted):
+            return BAYESIAN
+        decision = decide(Problem(self._family, np.array(list(members(made)))), deadline)
+        if decision.verdict == VIOLATED and decision.proof and len(self._conflicts) < _REMEMBERED:
+            self._conflicts.append(sum(1 << row for row in comparisons_used(decision.proof)))
+        if decision.verdict == BAYESIAN and decision.solution and len(self._fitted) < _REMEMBERED:
+            self._fitted.append(
+                _mask(~decision.solution.fails(self._family, np.arange(len(self.links))))
+            )
+        return decision.verdict
+
+    @cached_property
+    def _family(self) -> Family:
+        return Family(self.design, self.links)
+
+    @cached_property
+    def _masks(self) -> list[int]:
+        return [
+            ((1 << size) - 1) << start
+            for size, start in zip(self.sizes.tolist(), self.starts.tolist(), strict=True)
+        ]
+
+
+def _mask(flags: Array) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

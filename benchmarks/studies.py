@@ -1,0 +1,92 @@
+"""Whole studies: against PrefGraph on simulated choices, and against a loop over SCIP or Z3.
+
+python benchmarks/studies.py [FOLDER]     FOLDER holds the Bland-Rosokha design.toml and choices.csv
+"""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import peers
+import z3
+from prefgraph.engine import Engine
+from timing import duration, print_table, timed
+
+import bayescheck
+
+SUBJECTS, CHOICES, OUTCOMES = 10_000, 50, 20
+
+
+def choices(flipped, seed=0):
+    random = np.random.default_rng(seed)
+    utility = random.random((SUBJECTS, OUTCOMES))
+    left = random.integers(OUTCOMES, size=(SUBJECTS, CHOICES))
+    right = (left + random.integers(1, OUTCOMES, left.shape)) % OUTCOMES
+    prefers_left = np.take_along_axis(utility, left, 1) > np.take_along_axis(utility, right, 1)
+    return left, right, np.where(prefers_left != (random.random(left.shape) < flipped), left, right)
+
+
+def against_prefgraph(name, flipped):
+    """Each starts from its own natural form of the data, in memory, and may use every core."""
+    left, right, chosen = choices(flipped)
+    menus = np.stack([left, right], axis=2).tolist()
+    users = [(each, picks, OUTCOMES) for each, picks in zip(menus, chosen.tolist(), strict=True)]
+    columns = {"left": left.ravel(), "right": right.ravel(), "choice": chosen.ravel()}
+    frame = pd.DataFrame({"subject": np.repeat(np.arange(SUBJECTS), CHOICES), **columns})
+    design = {"states": ["any"], "outcomes": list(range(OUTCOMES)), "assume": {"utility": "any"}}
+
+    def ours():
+        results = bayescheck.check_study(bayescheck.load_study(design, frame), distance=True)
+        return [(r.verdict == "bayesian", r.distance().lower, r.distance().upper) for r in results]
+
+    def theirs():
+        results = Engine().analyze_menus(users)
+        return [(r.is_sarp, *[r.hm_total - r.hm_consistent] * 2) for r in results]
+
+    (found, our_time), (expected, their_time) = timed(ours, 5), timed(theirs, 5)
+    equal = sum(a == b for a, b in zip(found, expected, strict=True))
+    return (
+        name,
+        duration(our_time),
+        f"PrefGraph {duration(their_time)}",
+        f"{their_time / our_time:.1f}×",
+        f"{equal:,} of {SUBJECTS:,}",
+    )
+
+
+def against_solvers(folder):
+    """Verdicts only. The peers get the known odds already substituted."""
+
+    def load():
+        return bayescheck.load_study(
+            folder / "design.toml", folder / "choices.csv", by="subject,urn"
+        )
+
+    def ours():
+        study = load()
+        return timed(
+            lambda: [result.verdict == "bayesian" for result in bayescheck.check_study(study)], 1
+        )
+
+    found, our_time = min((ours() for _ in range(3)), key=lambda run: run[1])
+    for name, peer in (("SCIP", peers.scip), ("Z3", partial(peers.smt, solvers=[z3.SimpleSolver]))):
+        families = [subject.family for subject in load()]
+        runs, loop = timed(lambda: [peer(family, 10) for family in families])  # noqa: B023
+        solving = sum(seconds for _, seconds in runs)
+        equal = f"{sum(a == b for a, (b, _) in zip(found, runs, strict=True))} of {len(found)}"
+        for what, seconds in ((f"{name} loop", loop), (f"{name}, solve time alone", solving)):
+            yield (
+                "Bland-Rosokha",
+                duration(our_time),
+                f"{what} {duration(seconds)}",
+                f"{seconds / our_time:.1f}×",
+                equal,
+            )
+
+
+if __name__ == "__main__":
+    rows = [against_prefgraph("Consistent", 0), against_prefgraph("5% flipped", 0.05)]
+    rows += against_solvers(Path(sys.argv[1])) if sys.argv[1:] else []
+    print_table(("Study", "bayescheck", "Peer", "Ratio", "Same answers"), rows)
