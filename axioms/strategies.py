@@ -7,7 +7,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, permutations, product
 from typing import Any
 
 from hypothesis import strategies as st
@@ -19,15 +19,18 @@ from axioms.family import Family
 
 Labels = Iterable[Hashable]
 Chances = dict[Any, Fraction]
+_STATES, _OUTCOMES = 4, 3
 
 
-def state_spaces(min_states: int = 1, max_states: int = 4) -> st.SearchStrategy[tuple[str, ...]]:
+def state_spaces(
+    min_states: int = 1, max_states: int = _STATES
+) -> st.SearchStrategy[tuple[str, ...]]:
     """States named s1, s2, ..."""
     return _numbered("s", max(1, min_states), max_states)
 
 
 def outcome_spaces(
-    min_outcomes: int = 2, max_outcomes: int = 3
+    min_outcomes: int = 2, max_outcomes: int = _OUTCOMES
 ) -> st.SearchStrategy[tuple[str, ...]]:
     """Outcomes named x1, x2, ..."""
     return _numbered("x", max(2, min_outcomes), max_outcomes)
@@ -41,11 +44,12 @@ def lotteries(outcomes: Labels, max_denominator: int = 12) -> st.SearchStrategy[
 def acts(states: Labels, outcomes: Labels, max_denominator: int = 12) -> st.SearchStrategy[Act]:
     """Acts, constant ones among them. With `max_denominator=1` each state has a sure outcome."""
     listed, prizes = _listed(states), lotteries(outcomes, max_denominator)
-    constant = prizes.map(lambda prize: Act.constant(listed, prize))
-    varying = st.tuples(*[prizes] * len(listed)).map(
-        lambda drawn: Act(dict(zip(listed, drawn, strict=True)))
-    )
-    return st.integers(0, 4).flatmap(lambda kind: varying if kind < 4 else constant)
+
+    def act(drawn: tuple[Lottery, ...], kind: int) -> Act:
+        is_constant = kind == 4
+        return Act({state: drawn[0 if is_constant else i] for i, state in enumerate(listed)})
+
+    return st.builds(act, st.tuples(*[prizes] * len(listed)), st.integers(0, 4))
 
 
 def events(states: Labels) -> st.SearchStrategy[frozenset[Any]]:
@@ -65,16 +69,15 @@ def priors(
     if max_denominator < least:
         raise InvalidArgument(f"max_denominator must be at least {least}, not {max_denominator}.")
 
-    def shares(denominator: int) -> st.SearchStrategy[Chances]:
-        spare, count = denominator - floor * len(listed), len(listed) - 1
+    def shares(denominator: int, drawn: tuple[int, ...]) -> Chances:
+        spare = denominator - floor * len(listed)
+        cuts = sorted((number % (spare + 1) for number in drawn), reverse=True)
+        gaps = (high - low for high, low in pairwise([spare, *cuts, 0]))
+        return {s: Fraction(n + floor, denominator) for s, n in zip(listed, gaps, strict=True)}
 
-        def between(cuts: list[int]) -> Chances:
-            gaps = (high - low for high, low in pairwise([spare, *sorted(cuts)[::-1], 0]))
-            return {s: Fraction(n + floor, denominator) for s, n in zip(listed, gaps, strict=True)}
-
-        return st.lists(st.integers(0, spare), min_size=count, max_size=count).map(between)
-
-    return st.integers(least, max_denominator).flatmap(shares)
+    # No draw's range depends on another's, which keeps shrinking quick.
+    cuts = st.tuples(*[st.integers(0, max_denominator)] * (len(listed) - 1))
+    return st.builds(shares, st.integers(least, max_denominator), cuts)
 
 
 @st.composite
@@ -87,40 +90,67 @@ def utilities(draw: st.DrawFn, outcomes: Labels, max_denominator: int = 12) -> C
     return dict(zip(listed, values, strict=True))
 
 
-@st.composite
 def families(
-    draw: st.DrawFn,
     states: Labels | None = None,
     outcomes: Labels | None = None,
     agent: Callable[[Act, Act, frozenset[Any]], Any] | None = None,
     max_comparisons: int = 8,
     max_denominator: int = 6,
-) -> Family:
+) -> st.SearchStrategy[Family]:
     """Families with arbitrary answers, or with the agent's. No order of outcomes is assumed.
 
-    Comparisons share a few acts and their splices, so that the axioms have something to say.
+    Comparisons share two events and 18 acts: three free, three constant, and twelve splices.
+    So the axioms often have something to say.
     """
     if agent is not None and (states is None or outcomes is None):
         raise InvalidArgument("with an agent, give its states and outcomes too.")
-    states = draw(state_spaces()) if states is None else _listed(states)
-    outcomes = draw(outcome_spaces()) if outcomes is None else _listed(outcomes, least=2)
-    pool = draw(st.lists(acts(states, outcomes, max_denominator), min_size=1, max_size=4))
-    news = [frozenset(states), *draw(st.lists(events(states), max_size=3))]
-    act, event = st.sampled_from(pool), st.sampled_from(news)
-    side = act | st.builds(Act.splice, act, event, act)
-    symbol = st.sampled_from([">", "~", ">="]) if agent is None else st.none()
-    drawn = st.lists(st.tuples(side, symbol, side, event), min_size=1, max_size=max_comparisons)
-    comparisons = []
-    for left, relation, right, given in draw(drawn):
-        if agent is not None:
-            answer = agent(left, right, given)
-            relation = "~" if answer == 0 else ">" if answer > 0 else "<"
-        comparisons.append((left, relation, right, given))
-    return from_comparisons(states, outcomes, comparisons, assume={"utility": "any"})
+    # Parts are drawn on the largest space and cut down, so the space shrinks without redrawing.
+    all_states = _names("s", _STATES) if states is None else _listed(states)
+    all_outcomes = _names("x", _OUTCOMES) if outcomes is None else _listed(outcomes, least=2)
+
+    def family(kept: Any, prizes: Any, risks: Any, rows: Any, news: Any, drawn: Any) -> Family:
+        everything = frozenset(kept)
+        palette = [_cut_down(Lottery.of(prize), prizes) for prize in (*all_outcomes, *risks)]
+        # Shrinking moves what matters to the end of a row, so rows are read backwards.
+        pool = [Act({s: palette[row[~i]] for i, s in enumerate(kept)}) for row in rows]
+        news = [everything, *(event & everything or everything for event in news)]
+        sides = [*pool, *(Act.constant(kept, prize) for prize in (*palette[:2], palette[-1]))]
+        sides += [f.splice(event, g) for event in news[1:] for f, g in permutations(pool, 2)]
+        comparisons = []
+        for first, second, (relation, at) in drawn:
+            left, right = sides[first], sides[second]
+            if agent is not None:
+                answer = agent(left, right, news[at])
+                relation = "~" if answer == 0 else ">" if answer > 0 else "<"
+            comparisons.append((left, relation, right, news[at]))
+        return from_comparisons(kept, prizes, comparisons, assume={"utility": "any"})
+
+    # Hypothesis drops a list's element readily only if it takes few draws, so these are indices.
+    side, answers = st.integers(0, 17), st.sampled_from([*product([">", "~", ">="], range(3))])
+    row = st.tuples(*[st.integers(0, len(all_outcomes) + 1)] * len(all_states))
+    return st.builds(
+        family,
+        state_spaces() if states is None else st.just(all_states),
+        outcome_spaces() if outcomes is None else st.just(all_outcomes),
+        st.tuples(*[lotteries(all_outcomes, max_denominator)] * 2),
+        st.tuples(row, row, row),
+        st.tuples(*[events(all_states)] * 2),
+        st.lists(st.tuples(side, side, answers), min_size=1, max_size=max_comparisons),
+    )
+
+
+def _cut_down(lottery: Lottery, outcomes: tuple[Any, ...]) -> Lottery:
+    """The lottery on fewer outcomes: the last takes the chances of those that are gone."""
+    chances = {outcome: lottery[outcome] for outcome in outcomes[:-1]}
+    return Lottery({**chances, outcomes[-1]: 1 - sum(chances.values())})
 
 
 def _numbered(letter: str, least: int, most: int) -> st.SearchStrategy[tuple[str, ...]]:
-    return st.integers(least, most).map(lambda n: tuple(f"{letter}{i + 1}" for i in range(n)))
+    return st.integers(least, most).map(lambda count: _names(letter, count))
+
+
+def _names(letter: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{letter}{number}" for number in range(1, count + 1))
 
 
 def _listed(labels: Labels, least: int = 1) -> tuple[Any, ...]:

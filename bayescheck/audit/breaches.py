@@ -45,11 +45,12 @@ def find_breach(interview: Interview, instance: Instance) -> Breach | None:
         if support is None:
             return None
         answers += support
+    answers = list(dict.fromkeys(answers))
     decisive = all(interview.is_firm(answer, margin) for answer in answers)
     family = to_family(interview.design, answers)
     # The checker has the last word: acts that happen to coincide can make a loop say less.
     witness = findings(family, Deadline(math.inf))[instance.form.axiom].witness
-    return witness and Breach(instance, tuple(answers), decisive, family, witness)
+    return Breach(instance, tuple(answers), decisive, family, witness) if witness else None
 
 
 def first_can_count(interview: Interview, instance: Instance) -> bool:

@@ -14,6 +14,7 @@ from bayescheck.audit.interview import Interview, Labels, OutOfQueries, whole_nu
 from bayescheck.audit.probing import Prober
 from bayescheck.audit.shrinking import shrink
 from bayescheck.audit.transcript import describe, to_family
+from bayescheck.report.wording import TITLES
 from representations.models.model import Agent
 
 QUERIES = 2000
@@ -43,10 +44,10 @@ class Audit:
                 f"No counterexample was found in {settings}, at {self.events_tried:,} of "
                 f"{self.events:,} events. That is not a proof that there is none."
             )
-        title = str(self.axiom).replace("_", " ").replace("constant act", "constant-act")
+        title = TITLES.get(str(self.axiom), str(self.axiom).replace("_", " ").capitalize())
         return "\n".join(
             [
-                f"{title.capitalize()} is violated. Found and shrunk in {settings}.",
+                f"{title} is violated. Found and shrunk in {settings}.",
                 indent(describe(self.family), "  "),
                 str(self.reason),
             ]
@@ -91,7 +92,7 @@ def audit_agent(
     prober = Prober(interview, forms, seed)
     found: tuple[Family | None, str | None, str | None] = None, None, None
     if ties and axiom is None:
-        found = to_family(interview.design, ties), "non-triviality", _INDIFFERENT
+        found = to_family(interview.design, ties), "nontriviality", _INDIFFERENT
     else:
         with suppress(OutOfQueries):
             if breach := next(prober.breaches(), None):

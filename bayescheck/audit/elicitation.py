@@ -93,7 +93,12 @@ class _Elicitor:
             self.answers += ties
             self._fail(at, "all outcomes are ranked alike")
             return {}
+        bottom, top = interview.ruler(0, at), interview.ruler(1, at)
+        self.answers.append(swapped := interview.answer(bottom, top, at))
         if not self._ruler_holds(at):
+            return {}
+        if swapped.sign >= 0:
+            self._fail(at, "the answer depends on which act is named first")
             return {}
         ends = dict(zip(interview.extremes(at), (Fraction(0), Fraction(1)), strict=True))
         others = {x: interview.constant(x) for x in interview.design.outcomes if x not in ends}
@@ -124,7 +129,8 @@ class _Elicitor:
     def _ruler_holds(self, event: Event) -> bool:
         interview = self.interview
         worst, best = interview.extremes(interview.everything)
-        self.answers.append(interview.answer(*map(interview.constant, (best, worst)), event))
+        top, bottom = interview.constant(best), interview.constant(worst)
+        self.answers.append(interview.answer(top, bottom, event))
         if self.answers[-1].sign <= 0:
             self._fail(event, f"{best} is not preferred to {worst}")
         return self.answers[-1].sign > 0

@@ -143,7 +143,7 @@ class Interview:
             return bool(sign)
 
         def lead(winner: Act, loser: Act) -> int:
-            return sign * self.ask(*(winner, loser)[::sign], event)
+            return self.ask(winner, loser, event) if sign > 0 else -self.ask(loser, winner, event)
 
         winner, loser = (left, right)[::sign]
         worst, middle, best = (self.ruler(level, event) for level in (0, HALF, 1))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import cycle
+from itertools import cycle, islice
 from typing import Any
 
 from axioms.acts import Act, Lottery
@@ -48,11 +48,11 @@ def questions(design: Design | FilePath, seed: int = 0, rounds: int = 4) -> list
         for instance in _round(draws, event, number):
             for question in instance.questions():
                 distinct.setdefault((frozenset(question[:2]), question.event), question)
-    asked = draws.random.sample(list(distinct.values()), len(distinct))
-    return [
-        _row(design, number, Question(*draws.random.sample(question[:2], 2), question.event))
-        for number, question in enumerate(asked, 1)
-    ]
+    rows = []
+    for number, question in enumerate(draws.random.sample([*distinct.values()], len(distinct)), 1):
+        left, right = draws.random.sample(question[:2], 2)
+        rows.append(_row(design, number, Question(left, right, question.event)))
+    return rows
 
 
 def _news(draws: Draws) -> Iterator[Event]:
@@ -61,9 +61,9 @@ def _news(draws: Draws) -> Iterator[Event]:
     everything = frozenset(design.states)
     names = design.events.names[len(design.states) + 1 :]
     own = [event for event in map(design.event, names) if event != everything]
-    for event in cycle(random.sample(own, len(own)) or [None]):
-        if event is not None:
-            yield event
+    turns = cycle(random.sample(own, len(own)))
+    while True:
+        yield from islice(turns, 1)
         size = random.randint(min(2, len(everything) - 1), len(everything) - 1)
         yield frozenset(random.sample(design.states, size))
 

@@ -164,7 +164,7 @@ def _bolder(interview: Interview, act: Act, event: Event) -> Iterator[Act]:
 
 
 def _rounded(lottery: Lottery, denominator: int) -> Lottery:
-    totals = [round(total * denominator) for total in accumulate(lottery.values(), initial=0)]
+    totals = [0, *map(round, accumulate(chance * denominator for chance in lottery.values()))]
     shares = (Fraction(high - low, denominator) for low, high in pairwise(totals))
     return Lottery(dict(zip(lottery, shares, strict=True)))
 
