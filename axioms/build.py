@@ -115,10 +115,11 @@ def from_arrays(
         raise InputError(f"events should be a mask shaped [event, {len(states)}].")
     members = {f"E{i}": [states[s] for s in np.flatnonzero(mask)] for i, mask in enumerate(masks)}
     names = Design(states, outcomes, events=members, **design)
+    prizes: Any = table
     if table.ndim == 2:
         numbers = _indices("acts", table, len(names.outcomes)).tolist()
-        table = [[names.outcomes[number] for number in row] for row in numbers]
-    act_names = np.array([names.add_act(f"f{i}", row) for i, row in enumerate(table)])
+        prizes = [[names.outcomes[number] for number in row] for row in numbers]
+    act_names = np.array([names.add_act(f"f{i}", row) for i, row in enumerate(prizes)])
     event_names = np.array([*map(names.find_event, members), 0])
 
     columns = [np.atleast_1d(x) for x in (left, relation, right, -1 if given is None else given)]

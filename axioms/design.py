@@ -4,6 +4,7 @@ This is where labels become numbers. A design only ever gains names, so families
 """
 
 import copy
+import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Generic, TypeVar
@@ -13,7 +14,7 @@ import numpy as np
 from axioms.acts import Act, Lottery
 from axioms.assumptions import Assumptions, States, read_assumptions
 from axioms.errors import InputError, located, quoted, unknown
-from axioms.numbers import distribution, exact, is_number
+from axioms.numbers import decimal_text, distribution, exact, is_number
 
 EVERYTHING = "Ω"
 MAX_STATES = 5_000
@@ -173,7 +174,7 @@ class Design:
             return self.events[number]
         if not isinstance(event, _GROUPS):
             raise unknown("state or event", event, self.events.names[1:])
-        states = frozenset().union(*(self.states_of(member) for member in event))
+        states = frozenset().union(*(self.states_of("" if m is None else m) for m in event))
         if not states:
             raise InputError("the event is empty. List at least one state.")
         return states
@@ -293,6 +294,8 @@ class Design:
 
 
 def _name(label: object) -> str:
+    if isinstance(label, float) and math.isfinite(label) and exact(label) != exact(str(label)):
+        return decimal_text(exact(label))  # so that the name, once saved, still means the amount
     return str(label).strip()
 
 
@@ -314,7 +317,7 @@ def _labels(key: str, labels: Iterable[Hashable], least: int, most: int) -> tupl
         listed = tuple(labels.tolist() if isinstance(labels, np.ndarray) else labels)
         if not least <= len(listed) <= most:
             raise InputError(f"there must be from {least} to {most:,}, not {len(listed):,}.")
-        seen = set()
+        seen: set[Hashable] = set()
         for label in listed:
             if label is None or not isinstance(label, Hashable):
                 raise InputError(f"{quoted(label)} is not a name.")

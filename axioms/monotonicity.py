@@ -53,7 +53,7 @@ class _Dominance:
 
     def possible_at(self, event: int) -> bool:
         constants = np.count_nonzero(self.family.is_constant[self.graphs.acts_at(event)])
-        return self.order is not None or constants > 1
+        return self.order is not None or int(constants) > 1
 
     def pairs(
         self, event: int, components: Array, wanted: Ranked, ranked: Ranked

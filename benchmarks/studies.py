@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import peers
-import z3
 from prefgraph.engine import Engine
 from timing import duration, print_table, timed
 
@@ -71,7 +70,10 @@ def against_solvers(folder):
         )
 
     found, our_time = min((ours() for _ in range(3)), key=lambda run: run[1])
-    for name, peer in (("SCIP", peers.scip), ("Z3", partial(peers.smt, solvers=[z3.SimpleSolver]))):
+    for name, peer in (
+        ("SCIP", peers.scip),
+        ("Z3", partial(peers.smt, solvers=[peers.Z3_COMPLETE])),
+    ):
         families = [subject.family for subject in load()]
         runs, loop = timed(lambda: [peer(family, 10) for family in families])  # noqa: B023
         solving = sum(seconds for _, seconds in runs)

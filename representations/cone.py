@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -186,7 +187,8 @@ def require_consistent(design: Design) -> None:
     patience = Deadline(2)
     for key in ("possible", "prior"):
         for entry in getattr(core, key):
-            fewer = replace(core, **{key: tuple(e for e in getattr(core, key) if e is not entry)})
+            rest: Any = tuple(other for other in getattr(core, key) if other is not entry)
+            fewer = replace(core, **{key: rest})
             if patience.remaining and not _allows_a_prior(fewer, count):
                 core = fewer
     clauses = [f"P({known.label}) = {known.chance}" for known in core.prior]

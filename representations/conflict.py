@@ -34,7 +34,7 @@ def shrink(
     `leads` are other sets of indices that may be violated. A proof that others can check is
     never given up for one that they cannot.
     """
-    used, needed = comparisons_used(proof), set()
+    used, needed = comparisons_used(proof), set[int]()
 
     def attempt(rows: Iterable[int], seconds: float) -> str:
         nonlocal proof, used

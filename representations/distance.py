@@ -127,7 +127,8 @@ def _oracle(family: Family, items: list[tuple[tuple[int, ...], ...]], deadline: 
         core = comparisons_used(outcome.proof)
         # States that had to have mass did so because some answer is conditioned on them.
         for need in outcome.needs:
-            inside = ~np.delete(distinct.events, list(need), axis=1).any(axis=1)[distinct.event]
+            beyond = np.delete(distinct.events, list(need), axis=1).sum(axis=1)
+            inside = beyond[distinct.event] == 0
             if not inside[core].any():
                 core.append(rows[inside[rows]][0])
         return [mask(core)], 0

@@ -6,7 +6,6 @@ checked against all; the comparisons that it fails join the sample.
 
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
@@ -147,18 +146,19 @@ def _solve_together(problem: Problem, deadline: Deadline) -> Solution | Refutati
 
 def _exhaustively(system: System, deadline: Deadline) -> Solution | Refutation:
     """Cases and Z3 take turns, each time with more effort, until one of them settles it."""
-    for effort in count():
+    effort = 0
+    while True:
         outcome = CaseSearch(deadline, effort).decide(system)
         if outcome is not None:
-            break
+            return outcome
         from representations.last_resort import ask_z3
 
         outcome = ask_z3(system, deadline, seconds=0.3 * 3**effort)
         if isinstance(outcome, Refutation) and system.problem.wants_proof:
             outcome = _independently(system, outcome, effort, deadline)
         if outcome is not None:
-            break
-    return outcome
+            return outcome
+        effort += 1
 
 
 def _independently(
@@ -200,7 +200,7 @@ def _worst_rows(system: System, guess: Point, size: int) -> Array:
     slack = np.where(relations == TIE, -np.abs(gaps), gaps)
     slack[(relations != STRICT) & (np.abs(gaps) <= noise)] = np.inf
     slack[np.searchsorted(problem.rows, sample)] = np.inf
-    failing = np.count_nonzero(slack <= noise)
+    failing = int(np.count_nonzero(slack <= noise))
     if not failing:
         return sample[:0]
     wanted = min(size, failing + size // 4, len(slack) - 1)

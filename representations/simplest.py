@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from axioms.arrays import Array, primitive, product
-from axioms.relation import TIE, satisfied
+from axioms.relation import STRICT, TIE, satisfied
+from representations import linear
 from representations.algebraic import is_rational
 from representations.deadline import Deadline, OutOfTime
-from representations.linear import floats
 from representations.problem import PRIOR, UTILITY, Problem, Solution
 from representations.search import solve, spread
 from representations.slices import Slice
@@ -52,7 +52,7 @@ def _rounder(part: Slice, deadline: Deadline) -> Solution:
     sample = np.union1d(spread(rows, 1000), spread(ties))
     while True:
         deadline.check()
-        value = _roundest(part, sample)
+        value = _roundest(part, sample, deadline)
         if value is None:
             return part.solution
         failed = rows[part.at(value).fails(family, rows)]
@@ -61,7 +61,7 @@ def _rounder(part: Slice, deadline: Deadline) -> Solution:
         sample = np.union1d(sample, spread(failed))
 
 
-def _roundest(part: Slice, rows: Array) -> Array | None:
+def _roundest(part: Slice, rows: Array, deadline: Deadline) -> Array | None:
     """The smallest integers, among the roundings of the slice's value, that meet these rows."""
     is_utility = part.free == UTILITY
 
@@ -79,12 +79,23 @@ def _roundest(part: Slice, rows: Array) -> Array | None:
     if directions.dtype == object:
         return None
     shift = np.ones((len(value), int(is_utility)))
-    near = np.linalg.lstsq(np.column_stack([directions, shift]), floats(value))[0][: room.shape[1]]
-    steps = np.rint(np.outer(near / np.abs(near).max(), _MULTIPLES)).astype(np.int64)
-    candidates = primitive(product(directions, steps).T).T
+    near = np.linalg.lstsq(np.column_stack([directions, shift]), linear.floats(value))[0][
+        : room.shape[1]
+    ]
     scales = np.gcd.reduce(product(cone.basis, room), axis=0).astype(object)
-    on_directions = product(forms, room).astype(object) * (np.lcm.reduce(scales) // scales)
-    good = satisfied(product(primitive(on_directions), steps), relations[:, None]).all(axis=0)
+    on_directions = primitive(
+        product(forms, room).astype(object) * (np.lcm.reduce(scales) // scales)
+    )
+    # The middle of the cone rounds best, and the known point serves when the cone is thin.
+    middle = linear.guess(
+        on_directions, np.where(np.any(on_directions != 0, axis=1), STRICT, TIE), deadline
+    )
+    centres = [middle, near] if isinstance(middle, np.ndarray) else [near]
+    steps = np.hstack([np.rint(np.outer(c / np.abs(c).max(), _MULTIPLES)) for c in centres]).astype(
+        np.int64
+    )
+    candidates = primitive(product(directions, steps).T).T
+    good = satisfied(product(on_directions, steps), relations[:, None]).all(axis=0)
     good &= (size(candidates) > 0) & (size(candidates) < size(value))
     if not is_utility:
         good &= np.all((candidates > 0) | (value == 0)[:, None], axis=0)

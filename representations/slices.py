@@ -23,7 +23,7 @@ class Slice:
         blocks = tuple(solution.beliefs)
         null = problem.null
         if free == PRIOR and problem.blocks == (PRIOR,) and len(blocks) > 1:
-            null = problem.family.events[[block for block in blocks if block != PRIOR]].any(axis=0)
+            null = np.logical_or.reduce(problem.family.events[[b for b in blocks if b != PRIOR]])
         whole = replace(problem, blocks=blocks, null=null)
         return cls(whole if free == UTILITY else whole.part([free]), solution, free)
 

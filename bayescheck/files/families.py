@@ -87,7 +87,7 @@ def to_toml(family: Family) -> str:
 def to_data(family: Family) -> dict[str, Any]:
     """A family as plain data, in the shape of its file."""
     design, assumed = family.design, family.design.assumptions
-    states = [str(state).strip() for state in design.states]
+    states = design.events.names[1 : len(design.states) + 1]
     outcomes = design.acts.names[: len(design.outcomes)]
 
     def prize(number: int) -> Any:

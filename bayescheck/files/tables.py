@@ -93,7 +93,7 @@ def read_table(source: Any, wanted: Collection[str], sheet: str | None = None) -
         return _from_rows(_text_rows(read_text(source), names), names)
     data = io.BytesIO(read_bytes(source))
     if suffix in _WORKBOOKS:
-        return _from_rows(_sheet_rows(data, names, sheet), names)
+        return _from_rows(_sheet_rows(data, suffix, names, sheet), names)
     import pandas as pd
 
     try:
@@ -138,7 +138,9 @@ def _text_rows(text: str, names: set[str]) -> list[list[str]]:
     return rows
 
 
-def _sheet_rows(data: io.BytesIO, names: set[str], sheet: str | None) -> list[list[Any]]:
+def _sheet_rows(
+    data: io.BytesIO, suffix: str, names: set[str], sheet: str | None
+) -> list[list[Any]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -146,7 +148,7 @@ def _sheet_rows(data: io.BytesIO, names: set[str], sheet: str | None) -> list[li
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: _unmerged(book.get_sheet_by_name(name, load_merged_cells=suffix != ".ods"))
             for name in (book.sheet_names if sheet is None else [sheet])
         }
     except CalamineError as error:
@@ -161,6 +163,15 @@ def _sheet_rows(data: io.BytesIO, names: set[str], sheet: str | None) -> list[li
             f"the sheets {', '.join(map(quoted, rivals))} all have answers. Choose one with --sheet."
         )
     return sheets[best]
+
+
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged down a column holds for all its rows; blank would mean no news."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1] if left == right else ():
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _from_rows(rows: list[list[Any]], names: set[str]) -> Table:
@@ -219,7 +230,8 @@ def _from_memory(source: Any, names: set[str]) -> Table:
 def _column(cells: Any) -> Column:
     if hasattr(cells, "factorize"):
         codes, values = cells.factorize()
-        return Column(codes + 1, [None, *values.to_numpy()]).mapped(cell_text)
+        distinct: list[Any] = [None, *values.to_numpy()]
+        return Column(codes + 1, distinct).mapped(cell_text)
     if hasattr(cells, "to_numpy"):
         # Through NumPy a 32-bit float stays one, and so keeps the decimal that it stands for.
         return Column.of(list(cells.to_numpy()) if cells.dtype.is_float() else cells.to_list())

@@ -128,7 +128,9 @@ def power_data(power: "Power") -> dict[str, Any]:
 
 def _distance(result: Result) -> dict[str, Any] | None:
     distance = result.known_distance
-    return distance and {**vars(distance), "rows": rows_of(result, distance.drop)}
+    if distance is None:
+        return None
+    return {**vars(distance), "rows": rows_of(result, distance.drop)}
 
 
 def _numbers(values: Mapping[Any, Number] | None) -> dict[str, Any] | None:

@@ -147,10 +147,13 @@ def quantities(result: Result) -> Iterator[tuple[str, Any, Any]]:
     """Each utility and probability worth showing: its name, an example's value, and its range."""
     example, design, ranges = result.representation, result.family.design, result.known_ranges
     assert example is not None
-    for outcome, value in example.utility.items():
-        yield f"u({outcome})", value, ranges and ranges.utility.get(outcome)
-    beliefs: dict[str | None, Mapping[Any, Any]] = {None: example.prior, **example.posteriors}
-    for given, belief in beliefs.items():
+    for outcome, utility in example.utility.items():
+        yield f"u({outcome})", utility, ranges and ranges.utility.get(outcome)
+    beliefs: list[tuple[str | None, Mapping[Any, Any]]] = [
+        (None, example.prior),
+        *example.posteriors.items(),
+    ]
+    for given, belief in beliefs:
         found = (
             {}
             if ranges is None

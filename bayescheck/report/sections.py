@@ -1,5 +1,6 @@
 """What a report is made of. Text, HTML and LaTeX all render these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bayescheck.report.wording import counted
@@ -9,7 +10,7 @@ MOST_ROWS = 24
 
 @dataclass(frozen=True)
 class Table:
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     header: tuple[str, ...] | None = None
 
 
@@ -20,7 +21,10 @@ class Section:
 
 
 def cut_short(
-    rows: list[tuple[str, ...]], header: tuple[str, ...] | None, noun: str, most: int = MOST_ROWS
+    rows: Sequence[tuple[str, ...]],
+    header: tuple[str, ...] | None,
+    noun: str,
+    most: int = MOST_ROWS,
 ) -> list[str | Table]:
     """A table of the first rows, and a line that counts the rest."""
     rest = [f"... and {counted(len(rows) - most, f'more {noun}')}."]

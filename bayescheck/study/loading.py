@@ -190,8 +190,7 @@ def _assemble(designs: _Designs, table: Table, keys: list[str]) -> Study:
     kept = kept[np.argsort(group_of[kept], kind="stable")]
     codes, rows = codes[kept], rows[kept]
     names = (
-        answers.columns
-        and np.array(answers.columns.values, dtype=object)[answers.columns.codes[kept]]
+        None if answers.columns is None else np.array(answers.columns.cells(), dtype=object)[kept]
     )
     book = np.array(replies, dtype=object)
     ends = np.cumsum(np.where(answered > 0, answered, asked)).tolist()

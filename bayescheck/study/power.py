@@ -78,14 +78,12 @@ def power(
     """
     if samples < 1 or seed < 0:
         raise InputError("samples must be 1 or more, and the seed 0 or more.")
-    real = subjects if isinstance(subjects, Results) else None
-    study = (
-        _as_study(subjects)
-        if isinstance(subjects, Family)
-        else getattr(subjects, "study", subjects)
-    )
-    if real is None and len(study):
-        real = check_study(study, time_limit, jobs=jobs, executor=executor)
+    real: Results | None
+    if isinstance(subjects, Results):
+        study, real = subjects.study, subjects
+    else:
+        study = _as_study(subjects) if isinstance(subjects, Family) else subjects
+        real = check_study(study, time_limit, jobs=jobs, executor=executor) if len(study) else None
     asked = _Questionnaires(study.subjects or study.unanswered, ties)
     enumerated = asked.has_at_most(max(_FEW, samples))
     responders, weights = asked.everyone() if enumerated else asked.sample(samples, seed)

@@ -168,7 +168,7 @@ class Results(Sequence[Result]):
     def _elsewhere(self, todo: list[Job], wanted: tuple[str, ...], size: int) -> Iterator[None]:
         executor = self.executor or _local_workers(_cores(self.jobs))
         batches = [todo[start : start + size] for start in range(0, len(todo), size)]
-        futures = []
+        futures: list[Any] = []
         try:
             futures.extend(executor.submit(_do, _Parcel(batch), wanted) for batch in batches)
             for batch, future in zip(batches, futures, strict=True):

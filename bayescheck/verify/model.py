@@ -72,7 +72,7 @@ class Model:
 
         self.utility_facts: list[tuple[Form, str]] = []
         if assumed.utility != "any":
-            ranked = sorted(
+            ranked: list[tuple[Any, str]] = sorted(
                 zip(design.amounts or range(len(self.outcomes)), self.outcomes, strict=True)
             )
             slopes = [

@@ -97,7 +97,7 @@ def _cases(
 def _check_mixture(model: Model, step: Mapping[str, Any], beliefs: _Known, tastes: _Known) -> None:
     terms: list[tuple[Any, Fraction]] = []
     is_positive = False
-    unless_massless = set()  # some term is positive if any of these unknowns is
+    unless_massless: set[Any] = set()  # some term is positive if any of these unknowns is
     for term in step["comparisons"]:
         require(
             type(term["comparison"]) is int and term["comparison"] > 0, "a comparison has no number"

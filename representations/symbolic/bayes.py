@@ -9,6 +9,7 @@ import sympy
 from axioms.errors import InputError, located, quoted, unknown
 from axioms.numbers import distribution, exact, is_number
 from representations.algebraic import Algebraic
+from representations.representation import Representation
 
 
 @dataclass(frozen=True)
@@ -28,20 +29,22 @@ class BayesResiduals:
 
 
 def verify_bayes(
-    prior: Mapping[Any, Any],
+    prior: Any,
     posteriors: Mapping[Any, Mapping[Any, Any]] | None = None,
     events: Mapping[Any, Iterable[Hashable]] | None = None,
 ) -> BayesResiduals:
     """Compare conditional priors, numeric or symbolic, with Bayes' rule.
 
     A posterior's key is its event: a collection of states, one state, or a name in `events`.
-    Given one argument, that is the whole collection, with the prior under None or under Ω.
+    One argument may be a `Representation`, or the whole collection with the prior under None or Ω.
 
     >>> p = sympy.Symbol("p")
     >>> check = verify_bayes({"a": p, "b": p, "c": 1 - 2 * p}, {("a", "b"): {"a": 0.6, "b": 0.4}})
     >>> check.holds, check.residuals["a", "b"]
     (False, {'a': 1/10, 'b': -1/10, 'c': 0})
     """
+    if isinstance(prior, Representation):
+        prior, posteriors, events = prior.prior, prior.posteriors, prior.posteriors
     if posteriors is None:
         prior, posteriors = _prior_among(prior, events or {})
     with located("prior"):
@@ -76,8 +79,8 @@ def _prior_among(collection: Mapping[Any, Any], events: Mapping[Any, Any]) -> tu
 
 def _states(key: Any, events: Mapping[Any, Any], known: Mapping[Any, Any]) -> set[Any]:
     if key not in events and key not in known and not isinstance(key, tuple | frozenset):
-        raise unknown("event", key, [*events, *known])
-    states = set(events[key] if key in events else [key] if key in known else key)
+        raise InputError("the event's states are not known. List them, or name them in `events`.")
+    states = set(events.get(key, [key] if key in known else key))
     for state in states - known.keys():
         raise unknown("state", state, known)
     if not states:

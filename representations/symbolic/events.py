@@ -76,10 +76,10 @@ def check_events(
             residuals = dict(zip(states, field.numbers(solved - belief), strict=True))
             case, belief = "solved", solved
         gaps = field.numbers(belief * field.matrix(rows.tolist()).transpose())
-        holds = satisfied(np.array(gaps, dtype=object), relations).all()
+        holds = bool(satisfied(np.array(gaps, dtype=object), relations).all())
         holds = holds and not (residuals and any(r != 0 for r in residuals.values()))
         named = dict(zip(states, field.numbers(belief), strict=True))
-        yield EventCheck(name, case, bool(holds), len(indices), named, residuals)
+        yield EventCheck(name, case, holds, len(indices), named, residuals)
 
 
 def _equations(rows: Array, relations: Array, deadline: Deadline) -> Array:
@@ -111,7 +111,7 @@ class _Field:
     """SymPy's rationals, with the representation's root adjoined if it has one."""
 
     def __init__(self, irrational: Algebraic | None) -> None:
-        self.root, self.domain = irrational and irrational.root, sympy.QQ
+        self.root, self.domain = None if irrational is None else irrational.root, sympy.QQ
         if self.root is not None:
             minimal = sympy.Poly(self.root.coefficients[::-1], sympy.Dummy(), domain=sympy.QQ)
             self.domain = sympy.QQ.algebraic_field((minimal, sympy.Dummy("root")))

@@ -1,0 +1,52 @@
+"""The manual's Python runs as doctests. Its commands, links and names are checked here."""
+
+import doctest
+import re
+import shlex
+
+import pytest
+
+import bayescheck
+from bayescheck.cli import main
+from tests.helpers import run
+from tests.pages import PAGES, ROOT, blocks, lay_out
+
+WITH_COMMANDS = [page for page in PAGES if any(kind == "console" for kind, *_ in blocks(page))]
+
+
+@pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.name)
+def test_commands_print_what_the_page_shows(page, tmp_path, monkeypatch):
+    lay_out(page, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    sessions = "".join(text for kind, _, text in blocks(page) if kind == "console")
+    for entry in re.split(r"^\$ ", sessions, flags=re.MULTILINE)[1:]:
+        command, _, shown = entry.partition("\n")
+        printed = run(*shlex.split(command)[1:])
+        assert printed.exit_code in (0, 1, 4) or shown, printed.output
+        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert doctest.OutputChecker().check_output(shown or "...", printed.output, flags), (
+            printed.output
+        )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_has_every_public_name_and_option():
+    api, command = (
+        (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("api.md", "command.md")
+    )
+    assert [
+        name
+        for name in bayescheck.__all__
+        if f"`{name}" not in api or not getattr(bayescheck, name)
+    ] == []
+    options = {
+        option.opts[0]
+        for name in ("check", "power", "verify")
+        for option in main.commands[name].params
+    }
+    assert [option for option in options if option.startswith("--") and option not in command] == []
