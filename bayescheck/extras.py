@@ -14,5 +14,6 @@ def need(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ModuleNotFoundError as error:
         raise MissingExtra(
-            f'this needs {module.partition(".")[0]}. In the bayescheck folder, run: pip install ".[{extra}]"'
+            f"this needs {module.partition('.')[0]}. In the bayescheck folder, run: pip install "
+            f'".[{extra}]"'
         ) from error

@@ -83,7 +83,8 @@ def smt(family, limit, solvers=(Z3_COMPLETE, z3.SimpleSolver)):
         lines.append(f"(assert (< {' '.join(utility[x] for x in order)}))")
 
     def total(terms):
-        return f"(+ 0 0 {' '.join(f'(* {c} {t})' if c > 0 else f'(* (- {-c}) {t})' for c, t in terms)})"
+        signed = (f"(* {c} {t})" if c > 0 else f"(* (- {-c}) {t})" for c, t in terms)
+        return f"(+ 0 0 {' '.join(signed)})"
 
     lines += [f"(assert (>= p{s} 0))" for s in range(unknowns)]
     for event, mass in enumerate(masses):

@@ -88,14 +88,16 @@ def main(seed=1):
         f"Refutations verified independently: {sum(r.verified for r in refuted)} of {len(refuted)}."
     )
     print(
-        f"Representations verified: {sum(r.verified for r in runs if r not in refuted)} of {len(runs) - len(refuted)}."
+        f"Representations verified: {sum(r.verified for r in runs if r not in refuted)} of "
+        f"{len(runs) - len(refuted)}."
     )
     print(f"The better peer's answer was wrong on {sum(r.peer_agrees is False for r in runs)}.")
     print(f"Slowest verdict: {duration(max(r.ours for r in runs))}.")
     for name, group in (("violated", refuted), ("bayesian", [r for r in runs if r not in refuted])):
         times = [r.report for r in group]
         print(
-            f"Whole report, {name}: {duration(geometric_mean(times))}, at most {duration(max(times))}."
+            f"Whole report, {name}: {duration(geometric_mean(times))}, at most "
+            f"{duration(max(times))}."
         )
 
 

@@ -99,7 +99,10 @@ def _witness(family: Family, mixture: Mixture) -> Witness:
         for i, w in zip(indices, weights, strict=True)
     ]
     if sum(map(len, shares)) > 120 or len(shares) > 6:
-        mixed = f"A mixture of the {len(shares)} left-hand acts (ties either way round) is the same act as that mixture of the right-hand ones"
+        mixed = (
+            f"A mixture of the {len(shares)} left-hand acts (ties either way round) is the same "
+            "act as that mixture of the right-hand ones"
+        )
     else:
         better, worse = (
             " + ".join(f"{share} {pair[side]}" for share, pair in zip(shares, sides, strict=True))

@@ -21,7 +21,7 @@ _BITS = 6400  # a little under the digits that Z3 gives
 
 
 def ask_z3(system: System, deadline: Deadline, seconds: float) -> Solution | Refutation | None:
-    """Start from the rows that stand most in the way of a fit, and add those that Z3's answers fail."""
+    """Start from the rows that most obstruct a fit, and add those that Z3's answers fail."""
     asked, soon = np.zeros(len(system.rows), dtype=bool), deadline.within(seconds)
     strain = fit(system, first_guess(system), deadline).strain[: len(asked)]
     asked[np.argsort(-strain)[:4]] = True

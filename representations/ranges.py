@@ -129,7 +129,7 @@ class Identification:
 
     @cached_property
     def _deduced(self) -> System:
-        """The system after deduction. Its equalities then join the problem, to spare each question."""
+        """The system after deduction. Its equalities join the problem, to spare each question."""
         system, deductions = deduce(
             System.of(self.problem, self._sample, merge_states=False), count(1), in_depth=True
         )

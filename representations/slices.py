@@ -37,7 +37,7 @@ class Slice:
         return Solution(self.solution.utility, self.solution.beliefs | {self.free: value})
 
     def system(self, rows: Array) -> tuple[Cone, Array, Array]:
-        """The cone, and in its coordinates these comparisons and its facts, with their relations."""
+        """The cone, and in its coordinates these comparisons and its facts, with relations."""
         family = self.problem.family
         differences, events = (
             family.differences(family.left[rows], family.right[rows]),

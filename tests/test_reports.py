@@ -100,11 +100,15 @@ def results():
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_in_a_browser_the_subject_table_sorts_by_number(results, tmp_path):
     click = """<script>
-      [...document.querySelectorAll(".sortable th")].find((h) => h.textContent === "distance upper").click();
-      document.title = [...document.querySelectorAll(".sortable tbody tr")].map((r) => r.cells[4].textContent).join();
+      const all = (selector) => [...document.querySelectorAll(`.sortable ${selector}`)];
+      all("th").find((heading) => heading.textContent === "distance upper").click();
+      document.title = all("tbody tr").map((row) => row.cells[4].textContent).join();
     </script>"""
     (tmp_path / "page.html").write_text(results.to_html() + click, encoding="utf-8")
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom"
+    flags = (
+        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+        "--disable-component-update --disable-sync --dump-dom"
+    )
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [
         "chromium",

@@ -160,7 +160,8 @@ def _sheet_rows(
     ]
     if len(rivals) > 1:
         raise InputError(
-            f"the sheets {', '.join(map(quoted, rivals))} all have answers. Choose one with --sheet."
+            f"the sheets {', '.join(map(quoted, rivals))} all have answers. Choose one with "
+            "--sheet."
         )
     return sheets[best]
 
@@ -191,7 +192,10 @@ def _from_rows(rows: list[list[Any]], names: set[str]) -> Table:
     for number, row in enumerate(rows[first:], first + 1):
         if len(row) != width:
             if any(map(cell_text, row[width:])):
-                cause = f"it has more cells than the header's {width}. Put quotes around a cell that holds the separator."
+                cause = (
+                    f"it has more cells than the header's {width}. Put quotes around a cell that "
+                    "holds the separator."
+                )
                 raise InputError(cause, (f"row {number}",))
             row = row + [""] * (width - len(row))
         if row != rows[start]:

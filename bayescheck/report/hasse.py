@@ -1,4 +1,4 @@
-"""An event's relation as a Hasse diagram, laid out in layers, with the offending comparisons marked."""
+"""An event's relation as a Hasse diagram in layers, with the offending comparisons marked."""
 
 from collections.abc import Collection
 from typing import Any

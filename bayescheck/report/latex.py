@@ -43,7 +43,8 @@ def _blocks(section: Section) -> Iterator[str]:
             )
             header = [_row(part.header) + r" \hline"] if part.header else []
             rows = "\n".join([*header, *map(_row, part.rows)])
-            yield f"\\begin{{center}}\n\\begin{{tabular}}{{{columns}}}\n{rows}\n\\end{{tabular}}\n\\end{{center}}"
+            table = f"\\begin{{tabular}}{{{columns}}}\n{rows}\n\\end{{tabular}}"
+            yield f"\\begin{{center}}\n{table}\n\\end{{center}}"
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -97,11 +97,13 @@ def _mends(result: Result) -> Iterator[Section]:
     if slack := result.slack:
         if slack.upper is None:
             parts.append(
-                f"Slack of {decimal_text(slack.lower)} percentage points in the stated beliefs is not enough."
+                f"Slack of {decimal_text(slack.lower)} percentage points in the stated beliefs is "
+                "not enough."
             )
         else:
             parts.append(
-                f"The stated beliefs fit if each may be {decimal_text(slack.upper)} percentage points off; {decimal_text(slack.lower)} is not enough."
+                f"The stated beliefs fit if each may be {decimal_text(slack.upper)} percentage "
+                f"points off; {decimal_text(slack.lower)} is not enough."
             )
     if (distance := result.known_distance) and distance.upper:
         bounds = wording.bounds_text(distance.lower, distance.upper)

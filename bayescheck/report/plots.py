@@ -1,4 +1,4 @@
-"""Pictures of results. Each function draws on the axes it is given, or on new ones, and returns them."""
+"""Pictures of results. Each draws on the axes given, or on new ones, and returns them."""
 
 from itertools import islice
 from typing import TYPE_CHECKING, Any

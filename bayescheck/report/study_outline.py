@@ -118,12 +118,16 @@ def _excuses(results: Sequence[Result]) -> Iterator[str]:
     others = [result.other_prior for result in results if result.other_prior]
     if others:
         fits = sum(other.fits for other in others)
-        yield f"Some other prior{wording.KEEPING[others[0].keeping]} would fit {fits:,} of these {len(others):,}."
+        yield (
+            f"Some other prior{wording.KEEPING[others[0].keeping]} would fit {fits:,} of these "
+            f"{len(others):,}."
+        )
     slacks = [r.slack.upper for r in results if r.slack and r.slack.upper is not None]
     if slacks:
         yield (
             f"Slack in stated beliefs would reconcile {len(slacks):,}: a median of "
-            f"{decimal_text(median(slacks))} percentage points, and at most {decimal_text(max(slacks))}."
+            f"{decimal_text(median(slacks))} percentage points, and at most "
+            f"{decimal_text(max(slacks))}."
         )
 
 

@@ -30,13 +30,23 @@ TITLES = {
 }
 FAILURES = {
     "expected_utility": "At some event, no utility and belief fit even that event's comparisons.",
-    "constant_act_consistency": "Each event has expected utility by itself, but not with one utility for all.",
-    "consequentialism": "One utility fits all events, but only with beliefs on states that were ruled out.",
-    "dynamic_consistency": "One utility and a belief on each event fit, but no prior links those beliefs by Bayes' rule.",
+    "constant_act_consistency": (
+        "Each event has expected utility by itself, but not with one utility for all."
+    ),
+    "consequentialism": (
+        "One utility fits all events, but only with beliefs on states that were ruled out."
+    ),
+    "dynamic_consistency": (
+        "One utility and a belief on each event fit, but no prior links those beliefs by Bayes' "
+        "rule."
+    ),
     "undecided": "Time ran out before the first demand that fails was found.",
 }
 UNTESTED = "Untested is not a pass: no answers to these pairs could have violated that axiom."
-ABOUT_CHOICES = "The verdict is about choices. It does not show that the chooser's private beliefs break Bayes' rule."
+ABOUT_CHOICES = (
+    "The verdict is about choices. It does not show that the chooser's private beliefs break "
+    "Bayes' rule."
+)
 
 
 KEEPING = {
@@ -91,10 +101,14 @@ def range_text(found: "Range") -> str:
             found.outer, number_text(found.outer.low), number_text(found.outer.high)
         )
     outer, inner = found.outer, found.inner
-    text = f"within {_interval_text(outer, _decimal(outer.low, math.floor), _decimal(outer.high, math.ceil))}"
+    low, high = _decimal(outer.low, math.floor), _decimal(outer.high, math.ceil)
+    text = f"within {_interval_text(outer, low, high)}"
     if inner is None or float(inner.high) - float(inner.low) < 2e-4:
         return text
-    return f"{text}, spanning at least {_decimal(inner.low, math.ceil)} to {_decimal(inner.high, math.floor)}"
+    return (
+        f"{text}, spanning at least {_decimal(inner.low, math.ceil)} to "
+        f"{_decimal(inner.high, math.floor)}"
+    )
 
 
 def _interval_text(interval: "Interval", low: str, high: str) -> str:
@@ -117,7 +131,8 @@ def verdict_in_words(result: "Result") -> str:
         return f"Some {agent} makes {these}."
     if result.verdict == IF_NULL:
         return (
-            f"Some {agent} makes {these}, but only one who gave no chance to an event that was then "
+            f"Some {agent} makes {these}, but only one who gave no chance to an event that was "
+            "then "
             "learned. After such news, Bayes' rule allows any belief."
         )
     if result.verdict == VIOLATED:
@@ -135,7 +150,8 @@ def assumptions_in_words(design: Design, beliefs_stated: bool) -> list[str]:
     else:
         shape = "" if assumed.utility == "increasing" else f", and is {assumed.utility}"
         lines = [
-            f"Utility rises strictly{shape}: {listed((design.outcomes[x] for x in order), 12, ' < ')}."
+            f"Utility rises strictly{shape}: "
+            f"{listed((design.outcomes[x] for x in order), 12, ' < ')}."
         ]
     odds = listed(
         (f"P({known.label}) = {number_text(known.chance)}" for known in assumed.prior), 4, "; "
@@ -168,7 +184,7 @@ def bayes_in_words(check: "EventCheck") -> str:
 
 
 def proof_in_words(result: "Result") -> str | None:
-    """A refutation told in a sentence or two. Only one that takes a single step can be told whole."""
+    """A refutation in a sentence or two. Only one of a single step can be told whole."""
     proof, family = result.refutation, result.family
     if proof is None:
         return None
@@ -178,7 +194,10 @@ def proof_in_words(result: "Result") -> str | None:
         )
     if not isinstance(proof, Leaf) or len({event for _, event, _ in proof.comparisons}) != 1:
         cases = counted(sum(1 for _ in leaves(proof)), "case")
-        return f"The proof has {cases}. In each, a mixture of these comparisons contradicts what is known there."
+        return (
+            f"The proof has {cases}. In each, a mixture of these comparisons contradicts what is "
+            "known there."
+        )
 
     total = sum(abs(weight) for *_, weight in proof.comparisons)
     sides: tuple[list[str], list[str]] = [], []

@@ -82,7 +82,8 @@ class Source:
         ]
         if self.out_of == 100 and bare and max(bare) <= 1 and any(0 < v < 1 for v in bare):
             raise InputError(
-                "the design says per cent, but every number is from 0 to 1, as a spreadsheet stores "
+                "the design says per cent, but every number is from 0 to 1, as a spreadsheet "
+                "stores "
                 'percentages. Drop the unit, or write the cells like "0.5%".',
                 (f"column {quoted(self.column)}",),
             )
@@ -139,7 +140,8 @@ class NameFinder:
         amounts = {design.outcome_number(each) for each in _readings(text)} - {None}
         if len(amounts) > 1:
             raise InputError(
-                f"{quoted(text)} could be either of two outcomes. Write it with no grouping mark, as a fraction if need be."
+                f"{quoted(text)} could be either of two outcomes. Write it with no grouping mark, "
+                "as a fraction if need be."
             )
         if amounts:
             return amounts.pop()

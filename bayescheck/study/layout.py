@@ -134,7 +134,8 @@ class Layout:
         found = ", ".join(list(filter(None, table.header))[:12])
         forms = "; ".join(", ".join(form) for form in FORMS)
         raise InputError(
-            f'there is no column "{absent}". The columns are: {found}. A table needs one of: {forms}. '
+            f'there is no column "{absent}". The columns are: {found}. A table needs one of: '
+            f"{forms}. "
             "Other names can be mapped under [columns] in the design."
         )
 
@@ -145,7 +146,8 @@ class Layout:
         for role in {"given"} - set(present):
             for close in get_close_matches(role, others, n=1, cutoff=0.75):
                 raise InputError(
-                    f'is the column "{others[close]}" meant as "{role}"? If so, map it under [columns] '
+                    f'is the column "{others[close]}" meant as "{role}"? If so, map it under '
+                    "[columns] "
                     f'in the design; if not, write {role} = {{ value = "" }} there.'
                 )
 

@@ -109,7 +109,8 @@ class _Designs:
         require_consistent(design)
         if design.amounts is None and not design.assumptions.utility_stated:
             raise InputError(
-                'a study with named outcomes must say how they rank. Under [assume], write utility = "increasing" '
+                "a study with named outcomes must say how they rank. Under [assume], write "
+                'utility = "increasing" '
                 'if they are listed from worst to best, or utility = "any".'
             )
         preset = read_comparisons(design, self.data.get("comparisons", []))

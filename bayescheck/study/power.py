@@ -49,9 +49,9 @@ class Share:
 
 @dataclass(frozen=True)
 class Power:
-    """`shares` has "verdict" (bayesian), "verdict_if_null" (that or bayesian-if-null) and each axiom.
+    """`shares` has "verdict" (bayesian), "verdict_if_null" (either pass) and each axiom.
 
-    An axiom is passed unless it is violated. `distances` gives the share at each distance, if asked.
+    An axiom is passed unless it is violated. `distances` has the share at each, if asked for.
     """
 
     enumerated: bool
@@ -152,7 +152,7 @@ class _Questionnaires:
         self.examples: dict[Any, Subject] = {}
 
     def has_at_most(self, most: int) -> bool:
-        """Whether there are few enough ways to answer. If so, the questionnaires are now counted."""
+        """Whether there are few enough ways to answer. If so, the questionnaires get counted."""
         for subject in self.subjects:
             options = self._of(subject)
             key = frozenset(Counter(map(id, options)).items())

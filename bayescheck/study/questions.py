@@ -22,7 +22,7 @@ _NEVER = "never"
 class Question:
     """A choice among `acts`, a belief in the bet `acts[0]`, or a list of `acts[1:]` against it.
 
-    Acts and `given` are numbers of names in `design`. A chosen act stands in `relation` to the rest.
+    Acts and `given` are numbers of names in `design`. A chosen act is in `relation` to the rest.
     """
 
     design: Design
@@ -225,7 +225,8 @@ class RowReader:
         switch = cells.get("switch", "")
         if folded(switch) == "none" and not self._has("switch", cells):
             raise InputError(
-                f'{quoted(switch)} may be no answer or no switch. Leave it blank, or write "{_NEVER}".'
+                f"{quoted(switch)} may be no answer or no switch. Leave it blank, or write "
+                f'"{_NEVER}".'
             )
         if not self._has("switch", cells):
             return question.reply([])
@@ -246,6 +247,7 @@ def _extremes(design: Design) -> tuple[Hashable, Hashable]:
     order = design.order
     if order is None:
         raise InputError(
-            'a stated belief needs a best and a worst outcome. Add utility = "increasing" under [assume].'
+            'a stated belief needs a best and a worst outcome. Add utility = "increasing" under '
+            "[assume]."
         )
     return design.outcomes[order[0]], design.outcomes[order[-1]]

@@ -2,7 +2,7 @@
 
 A state is a setting, a hypothesis, the count of each signal in each round of draws and, if asked
 for, the next draw. Draws are independent given the hypothesis. Settings are variants of the
-numbers; they are given equal known chances, which keeps them from being null and has no other effect.
+numbers; they get equal known chances, which only keeps them from being null.
 """
 
 import math
@@ -203,7 +203,7 @@ class Signals:
     def _events_and_odds(
         self, settings: Mapping[str, _Setting]
     ) -> tuple[dict[str, list[str]], dict[tuple[str, str], Fraction], set[tuple[str, str]]]:
-        """The events, with "" for Ω; the odds by (event, given); and which odds are not the prior."""
+        """The events, with "" for Ω; the odds by (event, given); and those that are not priors."""
         nexts = self.signals if self.block.get("next") else [""]
         kinds = len(self.signals) - 1
         histories = sum(
@@ -211,7 +211,8 @@ class Signals:
         )
         if histories * len(self.hypotheses) * len(nexts) > MAX_STATES:
             raise InputError(
-                f"that makes more states than the limit of {MAX_STATES:,}. With columns, group by them too."
+                f"that makes more states than the limit of {MAX_STATES:,}. With columns, group by "
+                "them too."
             )
         events: dict[str, list[str]] = {}
         odds: dict[tuple[str, str], Fraction] = {}

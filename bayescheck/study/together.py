@@ -65,7 +65,7 @@ class Pool:
         return len(self.links) <= _MOST_LINKS
 
     def verdict(self, subject: Subject, deadline: Deadline) -> str:
-        """One subject's conflict refutes all who repeat it, and one's representation may fit more."""
+        """One subject's conflict refutes all who repeat it, and one's solution may fit more."""
         made = reduce(
             or_, map(self._masks.__getitem__, subject.codes.tolist()), (1 << self.preset) - 1
         )
