@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
 
 from axioms.arrays import Array
 from axioms.relation import STRICT, TIE, WEAK
+
+_SMALL = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +48,35 @@ class Digraph:
         return Digraph(self.size, tails, heads, self.strict, self.indices)
 
     @cached_property
-    def _matrix(self) -> csr_array:
-        return _adjacency(self.size, self.tails, self.heads)
+    def _matrix(self) -> Any:
+        from scipy.sparse import csr_array
+
+        edges = np.ones(len(self.tails)), (self.tails, self.heads)
+        return csr_array(edges, shape=(self.size, self.size))
+
+    def _components(self, connection: str) -> Array:
+        if self.size > _SMALL:
+            from scipy.sparse.csgraph import connected_components
+
+            return connected_components(self._matrix, connection=connection)[1]
+        # Squaring a small matrix takes less time than setting up a sparse one.
+        reach = np.eye(self.size, dtype=np.float32)
+        reach[self.tails, self.heads] = 1
+        reach = reach + reach.T if connection == "weak" else reach
+        for _ in range(self.size.bit_length()):
+            reach = np.minimum(reach @ reach, 1)
+        first = (reach * reach.T).argmax(axis=1) if self.size else self.tails
+        return (np.cumsum(first == np.arange(self.size)) - 1)[first]
 
     @cached_property
     def strong(self) -> Array:
         """Each node's strong component."""
-        return csgraph.connected_components(self._matrix, connection="strong")[1]
+        return self._components("strong")
 
     @cached_property
     def component(self) -> Array:
         """Each node's component, with directions ignored."""
-        return csgraph.connected_components(self._matrix, connection="weak")[1]
+        return self._components("weak")
 
     @cached_property
     def in_strict_cycle(self) -> Array:
@@ -83,9 +102,11 @@ class Digraph:
 
     def path(self, start: int, end: int, strict: bool = False) -> list[int]:
         """The edges of a shortest path, which must exist, with a strict step if one is asked."""
+        from scipy.sparse.csgraph import breadth_first_order
+
         graph = self._after_strict_step if strict else self
         end += self.size * strict
-        before = csgraph.breadth_first_order(graph._matrix, start)[1]
+        before = breadth_first_order(graph._matrix, start)[1]
         nodes = [end]
         while nodes[-1] != start:
             nodes.append(int(before[nodes[-1]]))
@@ -154,9 +175,5 @@ def has_cycle(size: int, tails: Array, heads: Array) -> bool:
     """Whether the edges close a cycle when their directions are ignored."""
     if len(tails) >= size:
         return size > 0
-    parts = csgraph.connected_components(_adjacency(size, tails, heads), connection="weak")[0]
-    return len(tails) > size - parts
-
-
-def _adjacency(size: int, tails: Array, heads: Array) -> csr_array:
-    return csr_array((np.ones(len(tails)), (tails, heads)), shape=(size, size))
+    parts = Digraph(size, tails, heads, tails, tails).component.max() + 1
+    return bool(len(tails) > size - parts)

@@ -60,7 +60,7 @@ def simulate(kind, seed):
     else:
         acts = 10 * np.eye(outcomes, dtype=int)[random.integers(outcomes, size=(2000, states))]
     values = weights @ (acts * utility).sum(axis=2).T
-    pool, rows = max(40, count // 4), []
+    pool, rows = min(2000, max(40, count // 4)), []
     while len(rows) < count:
         event = 0 if random.random() < 0.4 else random.integers(1, len(events))
         f, g = random.choice(pool, 2, replace=False)

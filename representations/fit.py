@@ -7,7 +7,6 @@ which every inequality has a margin of 1. W's length is free, so the margin shri
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from axioms.arrays import Array
 from axioms.relation import STRICT, TIE
@@ -43,6 +42,8 @@ def first_guess(system: System) -> Point:
 
 def fit(system: System, start: Point, deadline: Deadline, roomy: bool = True) -> Fit:
     """Descend from the start. If `roomy`, weak inequalities seek a margin too."""
+    from scipy.linalg.lapack import dposv
+
     relations, count = system.all_relations, system.sizes[BELIEFS]
     ties = relations == TIE
     targets = (~ties if roomy else relations == STRICT) * 1.0

@@ -17,6 +17,8 @@ from representations.deadline import Deadline
 from representations.solvers import least_distance, simplex
 from representations.solvers.kernels import kernel
 
+_SMALL = 16
+
 
 @dataclass(frozen=True)
 class Mixture:
@@ -84,6 +86,8 @@ def solve(rows: Array, relations: Array, deadline: Deadline) -> Mixture | Array:
         return Mixture(np.flatnonzero(strict & empty)[:1], np.ones(1, dtype=np.int64))
     if not strict.any():
         return np.zeros(rows.shape[1], dtype=np.int64)
+    if (point := _on_only_line(rows, relations)) is not None:
+        return point
     units = unit_rows(rows)
     weak = (relations == WEAK) & ~empty
     for asked in [np.where(weak, STRICT, relations), relations][not weak.any() :]:
@@ -123,6 +127,16 @@ def largest_ratio(
     costs = np.append(np.zeros(len(columns) - 2, dtype=np.int64), [-1, 1])
     point = primitive(simplex.minimise(columns, -above, costs, deadline)[1])
     return Fraction(*product(np.array([above, below]), point).tolist()), point
+
+
+def _on_only_line(rows: Array, relations: Array) -> Array | None:
+    """A point, if the ties of a small system leave just one line and it has one."""
+    ties, width = rows[relations == TIE], rows.shape[1]
+    if width > _SMALL or len(ties) < width - 1:
+        return None
+    basis = kernel(ties)[0]
+    points = (basis[:, 0], -basis[:, 0]) if basis.shape[1] == 1 else ()
+    return next((p for p in points if satisfied(product(rows, p), relations).all()), None)
 
 
 def _hints(units: Array, relations: Array, deadline: Deadline) -> Iterator[_Hint]:

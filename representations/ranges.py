@@ -25,6 +25,7 @@ from representations.deduce import deduce
 from representations.problem import PRIOR, UTILITY, Condition, Problem, Solution
 from representations.search import first_sample, solve, spread
 from representations.slices import Slice
+from representations.solvers.kernels import rank
 from representations.solvers.threads import one_thread
 from representations.system import BELIEFS, TASTES, System
 
@@ -112,7 +113,7 @@ class Identification:
         """Ranges that are exact, or within the gap, or as good as the time allowed."""
         ends = [_End(quantity, flipped) for quantity in quantities for flipped in (True, False)]
         self._note(self.solution, ends)
-        with suppress(OutOfTime), one_thread():
+        with suppress(OutOfTime), one_thread(len(self._sample) * self.problem.unknowns):
             for end in ends:
                 end.outer = end.inner if self._is_pinned(end.quantity) else end.outer
             # If time is short, the utility and the prior come before the posteriors.
@@ -148,7 +149,13 @@ class Identification:
         if quantity.about == UTILITY and order and quantity.mask[[order[0], order[-1]]].any():
             return True
         side = TASTES if quantity.about == UTILITY else BELIEFS
-        return self._deduced.is_ray(side) and not self.nulls_allowed
+        return not self.nulls_allowed and (self._deduced.is_ray(side) or self._is_unique)
+
+    @cached_property
+    def _is_unique(self) -> bool:
+        system = self._deduced
+        ties = system.flat[system.relations == TIE]
+        return system.pinned is not None and rank(ties) == ties.shape[1] - 1
 
     @property
     def _is_linear(self) -> bool:

@@ -4,7 +4,7 @@ The search works on a sample. A refutation of the sample refutes all, and a solu
 checked against all; the comparisons that it fails join the sample.
 """
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +24,7 @@ from representations.system import Point, System
 
 _SAMPLE = 240
 _MOST_BATCHES = 3
+_FEW = 24
 _SMALL = 6000
 
 
@@ -34,8 +35,7 @@ def solve(
 
     A hint meets the assumptions and conditions, and may fail some comparisons.
     """
-    size = len(problem.rows) * problem.unknowns
-    with one_thread() if size > 2000 else nullcontext():
+    with one_thread(len(problem.rows) * problem.unknowns):
         if len(problem.blocks) == 1:
             return _solve_together(problem, deadline)
         return _solve_by_blocks(problem, deadline, hint)
@@ -113,7 +113,9 @@ def _solve_together(problem: Problem, deadline: Deadline) -> Solution | Refutati
     while True:
         system = System.of(problem, sample)
         outcome: Solution | Refutation | None = None
-        if system.pinned is None and all(system.sizes):
+        ties = np.count_nonzero(system.relations == TIE)
+        is_for_deduction = len(sample) <= _FEW and ties >= sum(system.sizes) - 2
+        if system.pinned is None and all(system.sizes) and not is_for_deduction:
             # A small relaxation costs less than a fit, and starts one well. A large one is
             # better tried on the rows that a fit has failed.
             relax_first = start is None and system.tensor.size < _SMALL

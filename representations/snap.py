@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
-from scipy.linalg import qr
 
 from axioms.arrays import Array, integers, primitive
 from axioms.relation import STRICT, TIE
@@ -129,6 +128,8 @@ class _Variety:
 
     def free(self, held: list[int], side: int) -> list[int]:
         """Coordinates on one side that can be chosen at will, once others are held."""
+        from scipy.linalg import qr
+
         jacobian = self.linearised(self.point)[0][self.tight]
         constraints = np.vstack([jacobian, np.eye(len(self.point))[held]])
         squares, directions = np.linalg.eigh(constraints.T @ constraints)

@@ -6,7 +6,6 @@ One compiled call does it, with none of the set-up that a linear programme needs
 """
 
 import numpy as np
-from scipy.optimize import nnls
 
 from axioms.arrays import Array
 from axioms.relation import STRICT, TIE
@@ -20,6 +19,8 @@ def suits(rows: Array) -> bool:
 
 def widest_point(rows: Array, relations: Array) -> tuple[Array | None, Array]:
     """A point that meets the unit rows, or None, and a weight for each row that binds."""
+    from scipy.optimize import nnls
+
     count, width = rows.shape
     ties = np.flatnonzero(relations == TIE)
     columns = np.zeros((width + 1, count + len(ties)))
