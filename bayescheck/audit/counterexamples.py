@@ -19,6 +19,10 @@ from representations.models.model import Agent
 
 QUERIES = 2000
 _INDIFFERENT = "The agent is indifferent between all outcomes, and a utility cannot be constant."
+_BLURRED = (
+    " The agent also confuses chances that are 1e-05 apart. If that is rounding, as it is in half "
+    "precision, so may this be: try a larger margin."
+)
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,7 @@ def audit_agent(
         raise InputError(f"{axiom} is about news, so it needs an event other than Ω.")
     try:
         ties, used_margin = interview.indifference(), interview.margin
+        caveat = _BLURRED if interview.is_blurred else ""
         interview.extremes(interview.everything)
     except OutOfQueries:
         raise InputError(f"{budget} queries are too few even to rank the outcomes.") from None
@@ -97,7 +102,8 @@ def audit_agent(
         with suppress(OutOfQueries):
             if breach := next(prober.breaches(), None):
                 breach = shrink(interview, breach, forms)
-                found = breach.family, axiom or breach.instance.form.axiom, breach.witness.reason
+                broken = axiom or breach.instance.form.axiom
+                found = breach.family, broken, breach.witness.reason + caveat
     tried = len(prober.visited), interview.event_count()
     return Audit(*found, interview.queries, used_margin, seed, *tried)
 

@@ -132,6 +132,14 @@ class Interview:
             return self._stated_margin
         return next((each for each in _MARGINS if self._sees(each / 100)), _MARGINS[-1])
 
+    @cached_property
+    def is_blurred(self) -> bool:
+        """Whether the margin was measured, and even the widest is too narrow for this agent."""
+        widest = _MARGINS[-1]
+        return (
+            self._stated_margin is None and self.margin == widest and not self._sees(widest / 100)
+        )
+
     def is_firm(self, answer: Answer, margin: Fraction) -> bool:
         """Whether a strict preference would put at least this margin between a Bayesian's values.
 
@@ -169,6 +177,8 @@ class Interview:
             error.add_note(f"The agent was asked to compare {left} with {right}, given {given}.")
             if isinstance(error, TypeError):
                 error.add_note("An agent is compare(f, g, event). by_value adapts value(f, event).")
+            if isinstance(error, ZeroDivisionError):
+                error.add_note("A null event needs a belief too, unless `events` leaves it out.")
             raise
 
     def _read_events(self, events: Iterable[Any]) -> list[Event]:

@@ -1,6 +1,6 @@
 """Probabilities on states, in exact fractions."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -15,7 +15,8 @@ def read_event(event: Any, states: tuple[Any, ...]) -> Event:
     """An event from a state, a collection of states, or None for Ω."""
     if event is None:
         return frozenset(states)
-    is_one = isinstance(event, str) or not isinstance(event, Iterable) or event in states
+    is_state = isinstance(event, Hashable) and event in states
+    is_one = is_state or isinstance(event, str) or not isinstance(event, Iterable)
     members = frozenset([event] if is_one else event)
     for stranger in members.difference(states):
         raise unknown("state", stranger, states)

@@ -37,8 +37,8 @@ class RuleCounterexample:
         place = f"At {_listed(self.values)}, the" if self.values else "The"
         shown = self.by_rule if self.by_rule.is_Rational else f"about {self.by_rule.evalf(10)}"
         return (
-            f"{place} rule gives hypothesis {self.hypothesis} {shown}, "
-            f"and Bayes' rule {self.by_bayes}."
+            f"{place} rule gives {shown} to hypothesis {self.hypothesis}, "
+            f"and Bayes' rule gives {self.by_bayes}."
         )
 
 
@@ -83,7 +83,7 @@ def check_rule(posterior: Any, prior: Any, likelihood: Any) -> RuleCheck:
     >>> check_rule(w * p + (1 - w) * p * l / (p * l + (1 - p) * m), p, [l, m]).values
     ({w: 0},)
     """
-    names, stated, domain = read_rule(posterior, prior, likelihood)
+    names, stated, domain, implied = read_rule(posterior, prior, likelihood)
     parameters = (x for x in symbols_in(stated) if x not in domain.variables)
     real = {x: Symbol(x.name, **{"real": True, **x.assumptions0}) for x in parameters}
     as_given = {twin: x for x, twin in real.items()}
@@ -94,7 +94,9 @@ def check_rule(posterior: Any, prior: Any, likelihood: Any) -> RuleCheck:
     rule = _Rule([each.xreplace(real) for each in stated], domain)
     counterexample = rule.counterexample({}, names)
     if counterexample is not None:
-        counterexample = replace(counterexample, values=restored(counterexample.values))
+        point = restored(counterexample.values)
+        point |= {x: value.xreplace(point) for x, value in implied.items()}
+        counterexample = replace(counterexample, values=point)
     values, exhaustive = rule.solutions({})
     if values == [{}]:
         verdict = "bayes"

@@ -9,13 +9,16 @@ from sympy.core.function import AppliedUndef
 
 from axioms.errors import InputError, located, quoted
 from representations.symbolic.bayes import expression
-from representations.symbolic.rules_domain import Domain, symbols_in
+from representations.symbolic.rules_domain import Domain, Point, symbols_in
 
 MAX_HYPOTHESES = 8
 
 
-def read_rule(posterior: Any, prior: Any, likelihood: Any) -> tuple[list[Any], list[Expr], Domain]:
-    """The hypotheses' names, what the rule gives each, and where it is judged."""
+def read_rule(
+    posterior: Any, prior: Any, likelihood: Any
+) -> tuple[list[Any], list[Expr], Domain, Point]:
+    """The hypotheses' names, what the rule gives each, where it is judged, and a symbol that was
+    replaced to make the prior add up to 1."""
     given = {"prior": prior, "likelihood": likelihood, "posterior": posterior}
     keyed = [list(each) for each in given.values() if isinstance(each, Mapping)]
     rows = {}
@@ -33,20 +36,20 @@ def read_rule(posterior: Any, prior: Any, likelihood: Any) -> tuple[list[Any], l
     symbols = symbols_in([entry for row in rows.values() for entry in row])
     for name in (x.name for x in symbols if [y.name for y in symbols].count(x.name) > 1):
         raise InputError(f"two different symbols are named {quoted(name)}. Make it once.")
+    implied: Point = {}
     if (excess := sympy.cancel(sum(rows["prior"]) - 1)) != 0:
         last = rows["prior"][-1]
         if not last.is_Symbol or (last - excess).has(last):
             raise InputError(f"the prior adds up to {1 + excess}, not 1.")
-        rows = {
-            name: [x.xreplace({last: last - excess}) for x in row] for name, row in rows.items()
-        }
+        implied = {last: last - excess}
+        rows = {name: [x.xreplace(implied) for x in row] for name, row in rows.items()}
     domain = Domain(tuple(rows["prior"]), tuple(rows["likelihood"]))
     if not domain.points:
         raise InputError(
             "no values from 0 to 1 were found that make the prior positive, each likelihood a "
             "chance, and the news possible."
         )
-    return keyed[0] if keyed else list(range(1, sizes[0] + 1)), rows["posterior"], domain
+    return keyed[0] if keyed else list(range(1, sizes[0] + 1)), rows["posterior"], domain, implied
 
 
 def _row(entries: Any, keys: list[Any], alone: bool) -> list[Expr]:

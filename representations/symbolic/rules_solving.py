@@ -4,6 +4,8 @@ SymPy's `solve` may leave solutions out, and "only for these values" needs them 
 into cases that cannot lose any, and gives up where it sees no such split.
 """
 
+from itertools import chain
+
 import sympy
 from sympy import Expr, Symbol
 
@@ -16,8 +18,8 @@ def cases(equations: list[Expr]) -> list[Point] | None:
     The equations may say more than the substitutions do, so solve again after substituting.
 
     >>> a, b = sympy.symbols("a b")
-    >>> cases([(a - 1) * (b**2 - 4)])
-    [{a: 1}, {b: -2}, {b: 2}]
+    >>> cases([(a - 1) * (b**3 - 8)])
+    [{a: 1}, {b: 2}]
     """
     numerators = [sympy.factor(sympy.together(each).as_numer_denom()[0]) for each in equations]
     if any(each.is_zero is False for each in numerators):
@@ -26,10 +28,11 @@ def cases(equations: list[Expr]) -> list[Point] | None:
     unknowns = symbols_in(open_ones)
     polynomials = [sympy.Poly(each, *unknowns) for each in open_ones if each.is_polynomial()]
     rational = [each.as_expr() for each in polynomials if each.domain.is_ZZ or each.domain.is_QQ]
-    basis = list(sympy.groebner(rational, *unknowns)) if rational else []
-    if basis == [1]:
+    orders = ("lex", "grevlex") if rational else ()
+    bases = [sympy.groebner(rational, *unknowns, order=order).exprs for order in orders]
+    if [1] in bases:
         return []
-    for equation in [*reversed(basis), *sorted(open_ones, key=sympy.count_ops)]:
+    for equation in chain(*map(reversed, bases), sorted(open_ones, key=sympy.count_ops)):
         factors = (
             each.as_base_exp()[0] if each.is_Pow and each.exp.is_positive else each
             for each in sympy.Mul.make_args(sympy.factor(equation))

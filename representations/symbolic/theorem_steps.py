@@ -75,10 +75,13 @@ class Inference:
         return "\n".join(lines)
 
     def latex(self) -> str:
-        """A sentence and an `align*` environment, which needs only amsmath."""
-        rows = [rf"&\text{{{words}}} && {sympy.latex(formula)}" for words, formula in self.lines()]
+        """A sentence, and then a line for each formula, inline so that a long one can break."""
+        rows = [rf"\emph{{{words}}}: ${sympy.latex(formula)}$" for words, formula in self.lines()]
+        if self.countermodel:
+            values = (f"${sympy.latex(x)}$ = {_short(n)}" for x, n in self.countermodel.items())
+            rows.append(rf"\emph{{countermodel}}: {', '.join(values)}")
         body = " \\\\\n".join(rows)
-        return f"{self.reason} [{self.status}]\n\\begin{{align*}}\n{body}\n\\end{{align*}}"
+        return f"{self.reason} [{self.status}]\n\\begin{{flushleft}}\n{body}\n\\end{{flushleft}}"
 
 
 def infer(

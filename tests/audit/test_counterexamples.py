@@ -61,6 +61,12 @@ def test_habits_of_rounding_are_not_accused(agent):
     assert find_counterexample(agent, STATES, OUTCOMES, queries=800) is None
 
 
+def test_an_accusation_that_may_be_coarse_rounding_says_so():
+    coarse = by_value(lambda act, event: round(BAYESIAN.value(act, event), 2))
+    assert "half precision" in audit_agent(coarse, STATES, OUTCOMES, queries=600).reason
+    assert "precision" not in audit_agent(models.ignores_news(BAYESIAN), queries=200).reason
+
+
 def test_it_is_the_margin_that_protects_floats():
     assert find_counterexample(agents.float_bayesian(1), STATES, OUTCOMES, margin=0) is not None
 

@@ -1,4 +1,5 @@
 import runpy
+from itertools import product
 
 import pytest
 import sympy
@@ -75,6 +76,7 @@ def test_three_hypotheses_and_events():
     result = check_rule(imaging, prior, {"x": 1, "y": 1, "z": 0})
     assert (result.verdict, result.exhaustive) == ("not-bayes", True)
     assert result.counterexample.hypothesis == "x"
+    assert sum(result.counterexample.values[x] for x in PRIOR) == 1
 
 
 def test_a_list_that_may_be_incomplete_says_so():
@@ -89,9 +91,19 @@ def test_agreeing_at_every_sample_is_not_a_proof():
     assert result.verdict == "unknown" and not result
 
 
-def test_a_vanishing_slope_loses_no_case():
-    found = cases([a * c + b])
-    assert any(case == {b: -a * c} for case in found)
+@pytest.mark.parametrize("first, second", [(a * b - c, a * c + b * c), (a * b - 1, c * (c - a))])
+def test_the_values_are_just_those_that_a_grid_search_finds(first, second):
+    result = check_rule(BAYES + first * p + second * h**2, p, [h, m])
+    assert result.exhaustive
+    for numbers in product(map(Rational, (-1, 0, 1, 2)), repeat=3):
+        point = dict(zip((a, b, c), numbers, strict=True))
+        listed = any(
+            all(v.xreplace(point) == point[x] for x, v in each.items()) for each in result.values
+        )
+        assert listed == (first.xreplace(point) == second.xreplace(point) == 0)
+
+
+def test_equations_that_cannot_be_split_are_not_called_unsolvable():
     assert cases([a**2 + 1]) == []
     assert cases([a**2 + b**2 - 1]) is None
 

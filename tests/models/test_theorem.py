@@ -53,7 +53,7 @@ def test_text_and_latex():
     assert "hence: nu_1 = mu_1/(mu_1 + mu_2)" in str(theorem)
     latex = theorem.latex()
     assert r"\nu_{1} = \frac{\mu_{1}}{\mu_{1} + \mu_{2}}" in latex and latex.isascii()
-    assert latex.count(r"\begin{align*}") == latex.count(r"\end{align*}") == 9
+    assert latex.count(r"\begin{flushleft}") == latex.count(r"\end{flushleft}") == 9
 
 
 def test_running_out_of_time_is_neither_a_proof_nor_a_failure():
