@@ -5,7 +5,7 @@ on to `Design`. Wherever an act or event is expected, its name or its value will
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -65,13 +65,13 @@ def from_scores(
     score: Callable[[Act, frozenset[Any]], Any],
     acts: Mapping[str, Any] | Iterable[Any],
     events: Mapping[str, Any] | Iterable[Any] = (),
-    tolerance: float = 1e-12,
+    tolerance: float = 1e-13,
     **design: Any,
 ) -> Family:
     """The family that ranks the acts by `score(act, event)`, at Ω and at each event.
 
-    Exact scores tie when they are equal. Float scores also tie when they differ by no more than
-    rounding: `tolerance` times the largest score at that event.
+    Equal scores tie, and so do floats that differ only in their last digits. Other floats that
+    are within `tolerance` times the event's largest score are not ranked against each other.
     """
     names, act_names, event_names = _design_with(states, outcomes, acts, events, design)
     values = [names.act(names.acts.names[name]) for name in act_names]
@@ -208,12 +208,21 @@ def _by_score(scores: list[Any], acts: list[int], event: int, tolerance: float) 
     floats = [score for score in scores if isinstance(score, float | np.floating)]
     if not floats or not tolerance:
         return _chain(ranked, event)
-    coarsest = max(float(np.finfo(kind).eps) for kind in set(map(type, floats)))
-    size = max((abs(float(score)) for score in floats if np.isfinite(score)), default=0)
-    blur = max(tolerance, 16 * coarsest) * size
-    steps = (high != low and high - low > blur for (high, _), (low, _) in pairwise(ranked))
-    tiers = accumulate(map(int, steps), initial=0)
-    return _chain([(tier, act) for tier, (_, act) in zip(tiers, ranked, strict=True)], event)
+    blur = max(tolerance, 64 * max(float(np.finfo(kind).eps) for kind in set(map(type, floats))))
+    largest = max((abs(float(score)) for score in floats if np.isfinite(score)), default=0)
+    tiers, links = [[ranked[0][1]]], []
+    for (high, better), (low, worse) in pairwise(ranked):
+        if high == low or high - low <= blur / 16 * min(abs(high), abs(low)):
+            links.append((better, TIE, worse, event))
+        elif high - low <= blur * largest:
+            tiers[-1].append(worse)  # rounding may have caused the gap, or hidden a real one
+        else:
+            tiers.append([worse])
+    links += [
+        (f, STRICT, g, event) for upper, lower in pairwise(tiers) for f in upper for g in lower
+    ]
+    place = {act: rank for rank, (_, act) in enumerate(ranked)}
+    return sorted(links, key=lambda link: (place[link[2]], place[link[0]]))
 
 
 def _indices(name: str, values: Any, count: int | None, least: int = 0) -> Any:

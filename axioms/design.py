@@ -17,7 +17,7 @@ from axioms.errors import InputError, located, quoted, unknown
 from axioms.numbers import decimal_text, distribution, exact, is_number
 
 EVERYTHING = "Ω"
-MAX_STATES = 5_000
+MAX_STATES = 2_500
 MAX_OUTCOMES = 1_000
 
 Chances = tuple[tuple[int, ...], int]  # a numerator for each outcome, and their denominator

@@ -17,6 +17,7 @@ from axioms.relation import STRICT
 # Whether a cut exists is NP-hard in general. Past this many tries, the pattern alone counts.
 _MAX_CUTS = 2000
 
+Dominated = tuple[int, int, list[tuple[int, int]]]
 Ranked = Callable[[Array, Array], Array]
 
 
@@ -26,6 +27,7 @@ class _Dominance:
     def __init__(self, graphs: Graphs) -> None:
         self.graphs, self.family = graphs, graphs.family
         self.order = self.family.design.order
+        self._shapes: dict[tuple[bytes, bytes], bool] = {}
 
     @cached_property
     def _at_most(self) -> tuple[Array, Array]:
@@ -51,13 +53,32 @@ class _Dominance:
         nodes[self.family.acts[acts[constant], 0]] = constant
         return nodes
 
-    def possible_at(self, event: int) -> bool:
-        constants = np.count_nonzero(self.family.is_constant[self.graphs.acts_at(event)])
-        return self.order is not None or int(constants) > 1
+    def has_pattern(self, event: int) -> bool:
+        """Whether, with directions ignored, some connected act dominates another at the event."""
+        acts, components = self.graphs.acts_at(event), self.graphs.components_at(event)
+        constants = np.count_nonzero(self.family.is_constant[acts])
+        if len(acts) < 2 or (self.order is None and constants < 2):
+            return False
+        # Experiments ask the same at many events, which need only one look.
+        shape = acts.tobytes(), (components - components.min()).tobytes()
+        if shape not in self._shapes:
+            self._shapes[shape] = any(self.patterns(event))
+        return self._shapes[shape]
+
+    def patterns(self, event: int) -> Iterator[Dominated]:
+        """As `pairs`, with directions ignored, less those that ask for both f R g and g P f."""
+        acts, components = self.graphs.acts_at(event), self.graphs.components_at(event)
+        constant, lottery = self.family.is_constant[acts], self.family.acts[acts, 0]
+        return self.pairs(
+            event,
+            components - components.min(),
+            wanted=lambda g, f: ~(constant[f] & constant[g]) | self.evident(lottery[f], lottery[g]),
+            ranked=lambda upper, lower: components[upper] == components[lower],
+        )
 
     def pairs(
         self, event: int, components: Array, wanted: Ranked, ranked: Ranked
-    ) -> Iterator[tuple[int, int, list[tuple[int, int]]]]:
+    ) -> Iterator[Dominated]:
         """Connected nodes f and g, `wanted(g, f)`, with f at least as good in every state.
 
         Also yields the pairs of constant acts' nodes, each `ranked`, that this rests on.
@@ -84,7 +105,7 @@ class _Dominance:
 
 def witnesses(graphs: Graphs) -> Iterator[Witness]:
     dominance = _Dominance(graphs)
-    for event in filter(dominance.possible_at, graphs.suspect_events):
+    for event in filter(dominance.has_pattern, graphs.suspect_events):
         yield from _witnesses_at(dominance, event)
 
 
@@ -113,42 +134,14 @@ def _witnesses_at(dominance: _Dominance, event: int) -> Iterator[Witness]:
 
 def testable(graphs: Graphs) -> bool:
     dominance = _Dominance(graphs)
-    seen = set()
-    for event in filter(dominance.possible_at, range(len(graphs.family.events))):
-        acts, components = graphs.acts_at(event), graphs.components_at(event)
-        if not acts.size:
-            continue
-        components = components - components.min()
-        # Complete families ask the same at every event, and need only one look.
-        shape = acts.tobytes(), components.tobytes()
-        if shape in seen:
-            continue
-        neighbours = None
-        for f, g, grounds in _patterns(dominance, event, components):
-            if not grounds:
-                return True
-            neighbours = neighbours or _neighbours(graphs, event)
-            if _can_be_cut(neighbours, g, f, grounds):
-                return True
-        if neighbours is None:
-            seen.add(shape)
+    for event in filter(dominance.has_pattern, range(len(graphs.family.events))):
+        neighbours = _neighbours(graphs, event)
+        if any(
+            not grounds or _can_be_cut(neighbours, g, f, grounds)
+            for f, g, grounds in dominance.patterns(event)
+        ):
+            return True
     return False
-
-
-def _patterns(
-    dominance: _Dominance, event: int, components: Array
-) -> Iterator[tuple[int, int, list[tuple[int, int]]]]:
-    """As `pairs`, with directions ignored, less those that ask for both f R g and g P f."""
-    acts = dominance.graphs.acts_at(event)
-    constant, lottery = dominance.family.is_constant[acts], dominance.family.acts[acts, 0]
-    return dominance.pairs(
-        event,
-        components,
-        wanted=lambda g, f: (
-            ~(constant[f] & constant[g]) | dominance.evident(lottery[f], lottery[g])
-        ),
-        ranked=lambda upper, lower: components[upper] == components[lower],
-    )
 
 
 def _neighbours(graphs: Graphs, event: int) -> dict[int, set[int]]:

@@ -299,5 +299,5 @@ class Result:
             return None
         witnesses = (finding.witness for finding in self.axioms.values() if finding.witness)
         leads = [[number - 1 for number in witness.comparisons] for witness in witnesses]
-        with self.clock(_MOMENT / 2) as deadline:
+        with self.clock(_MOMENT / 4) as deadline:
             return shrink(self.family, self.decision.proof, leads, deadline, tries=24)

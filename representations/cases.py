@@ -24,6 +24,7 @@ Outcome = Solution | Refutation | None  # None: not settled with this much effor
 Case = TypeVar("Case")
 
 _FEW_ROWS = 12
+_DATA_FIRST, _GENERIC_FIRST = (0.1, 0.4, 1.5), (1.5, 1.5, 0.2)  # the weights of generic forms
 _CASES = {">": (1, STRICT), ">=": (1, WEAK), "=": (1, TIE), "<=": (-1, WEAK), "<": (-1, STRICT)}
 _CONTRARIES = {STRICT: (">", ["<="]), WEAK: (">=", ["<"]), TIE: ("=", [">", "<"])}
 
@@ -74,14 +75,17 @@ class CaseSearch:
         found = fit(system, start, self.deadline, roomy=False)
         if found.fits and (point := self._made_exact(system, found)):
             return system.solution(point)
-        strain = found.strain[: len(system.rows)]
         if self._is_spent or depth > 30 + 10 * self.effort:
             return None
         if matrix is None or not is_pointed:
             return self._by_worst_outcome(system, depth)
-        # Generic forms suit most systems, and the data's own forms the small, degenerate ones.
-        data_first = (len(system.rows) <= _FEW_ROWS) == (self.effort % 2 == 0)
-        choice = choose_split(system, matrix, strain, 0.02 if data_first else 1.5)
+        # Generic forms suit lotteries. Few prizes or few rows make a system degenerate, and then
+        # its own forms do. Each gets its turn.
+        is_plain = len(system.problem.family.denominators) <= 2 * len(
+            system.problem.family.outcomes
+        )
+        turns = _DATA_FIRST if is_plain or len(system.rows) <= _FEW_ROWS else _GENERIC_FIRST
+        choice = choose_split(system, matrix, found, turns[self.effort % len(turns)])
         if choice is None:
             points = (
                 completed(system, side, rounded(start[side], 50), self.deadline)

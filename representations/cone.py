@@ -6,6 +6,7 @@ them back into weights on states or utilities of outcomes.
 
 import math
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from axioms.arrays import Array, classes, integers, primitive, product
-from axioms.assumptions import Assumptions
+from axioms.assumptions import Assumptions, KnownChance, States
 from axioms.design import Design
 from axioms.errors import InputError
 from axioms.relation import STRICT, TIE, WEAK
@@ -69,13 +70,7 @@ class Cone:
     def where_zero(self, facts: Array, tags: frozenset[int]) -> tuple["Cone", Array]:
         """The cone in which these forms vanish, and its basis in this cone's coordinates."""
         change, free = kernel(product(facts, self.basis))
-        if len(free):
-            # Columns of like size keep the floats well scaled.
-            sizes = [
-                n.bit_length() for n in np.abs(product(self.basis, change)).sum(axis=0).tolist()
-            ]
-            factors = [1 << max(0, max(sizes) - size - 2) for size in sizes]
-            change = product(change, np.diag(integers(factors)))
+        change = product(change, _balancing(product(self.basis, change)))
         cone = replace(
             self,
             basis=product(self.basis, change),
@@ -117,16 +112,26 @@ class Cone:
 
 def utility_cone(design: Design, assumed: bool) -> Cone:
     """Utilities, up to a constant, of the assumed shape or of any."""
-    order, count = design.order if assumed else None, len(design.outcomes)
+    order = design.order if assumed else None
+    shape = design.assumptions.utility if order else "any"
+    amounts = design.amounts if shape in ("concave", "linear") else None
+    return _utility_cone(shape, tuple(order or range(len(design.outcomes))), amounts)
+
+
+@lru_cache(maxsize=64)
+def _utility_cone(
+    shape: str, ranking: tuple[int, ...], amounts: tuple[Fraction, ...] | None
+) -> Cone:
+    order, count = list(ranking), len(ranking)
     unit = np.eye(count, dtype=np.int64)
-    if order is None:
+    if shape == "any":
         return Cone.spanned(unit[:, 1:], unit[1:] - unit[0])
     steps = unit[order[1:]] - unit[order[:-1]]
-    if design.assumptions.utility == "increasing" or design.amounts is None:
+    if amounts is None:
         basis = np.tri(count, count - 1, -1, dtype=np.int64)[np.argsort(order)]
         return Cone.spanned(basis, steps).given(steps, STRICT)
-    heights = whole([amount - min(design.amounts) for amount in design.amounts])
-    if design.assumptions.utility == "linear":
+    heights = whole([amount - min(amounts) for amount in amounts])
+    if shape == "linear":
         return Cone.spanned(heights[:, None], steps[:1]).given(steps[:1], STRICT)
     # A concave utility is a sum of ramps, each flat from one amount on.
     gaps = product(steps, heights).tolist()
@@ -148,17 +153,53 @@ def weights_on(parts: Array) -> Cone:
 @lru_cache(maxsize=64)
 def prior_cone(assumptions: Assumptions, count: int) -> Cone:
     """The priors on `count` states that the assumptions allow."""
-    cone = weights_on(np.eye(count, dtype=bool))
-    if not assumptions.possible and not assumptions.prior:
+    cone, known_odds = _spreading(assumptions.prior, count)
+    if not assumptions.possible and not known_odds:
         return cone
-    facts = np.zeros((len(assumptions.possible) + len(assumptions.prior), count), dtype=object)
+    facts = np.zeros((len(assumptions.possible) + len(known_odds), count), dtype=object)
     for fact, (_, states) in zip(facts, assumptions.possible, strict=False):
         fact[list(states)] = 1
-    for fact, known in zip(facts[::-1], assumptions.prior, strict=False):
+    for fact, known in zip(facts[::-1], known_odds, strict=False):
         fact[list(known.given)] = -known.chance.numerator
         fact[list(known.given & known.event)] += known.chance.denominator
-    relations = np.repeat([STRICT, TIE], [len(assumptions.possible), len(assumptions.prior)])
+    relations = np.repeat([STRICT, TIE], [len(assumptions.possible), len(known_odds)])
     return cone.assuming(integers(facts), relations)
+
+
+def _spreading(odds: tuple[KnownChance, ...], count: int) -> tuple[Cone, list[KnownChance]]:
+    """The cone in which each event whose states all have known odds is one unknown; other odds.
+
+    That is how likelihoods are stated, and it spares a large elimination.
+    """
+    by_event: dict[States, dict[int, KnownChance]] = {}
+    for known in odds:
+        if len(inside := known.event & known.given) == 1:
+            by_event.setdefault(known.given, {})[min(inside)] = known
+    owner, weights, used = np.arange(count), np.ones(count, dtype=object), set[int]()
+    taken: set[int] = set()
+    for event, by_state in by_event.items():
+        chances = [known.chance for known in by_state.values()]
+        if len(by_state) == len(event) and sum(chances) == 1 and taken.isdisjoint(event):
+            weights[list(by_state)] = whole(chances).tolist()
+            owner[list(event)] = max(event, key=weights.__getitem__)
+            taken |= event
+            used.update(map(id, by_state.values()))
+    if not taken:
+        return weights_on(np.eye(count, dtype=bool)), list(odds)
+    leaders = np.unique(owner)[:, None]
+    coordinates = (leaders == np.arange(count)).astype(np.int64)
+    basis = integers((leaders == owner) * weights).T
+    cone = replace(
+        Cone.spanned(product(basis, _balancing(basis)), coordinates), equalities=frozenset({GIVEN})
+    )
+    cone = cone.given(coordinates, WEAK).given(np.ones((1, count), dtype=np.int64), STRICT)
+    return cone, [known for known in odds if id(known) not in used]
+
+
+def _balancing(basis: Array) -> Array:
+    """Factors, on a diagonal, that give the columns like sizes, to keep floats well scaled."""
+    sizes = [total.bit_length() for total in np.abs(basis.astype(object)).sum(axis=0).tolist()]
+    return np.diag(integers([1 << max(0, max(sizes) - size - 2) for size in sizes]))
 
 
 def side_by_side(cones: list[Cone]) -> Cone:

@@ -53,6 +53,8 @@ def climb(
         unsettled = set(family.event[hint.fails(family, apart.rows)].tolist())
         events = [event for event in events if event in unsettled]
         hint = Solution(hint.utility, dict(enumerate(hint.weights(family))))
+    # The more comparisons an event has, the likelier it is to fail.
+    turns = dict.fromkeys(sorted(events, key=lambda event: -len(family.by_event[event])), 0)
     met, failed = 0, 4  # rungs up to `met` can be met, and those from `failed` on cannot
     # One rung may be hard where another settles the matter, so they take turns.
     for turn in count():
@@ -63,7 +65,7 @@ def climb(
             soon = deadline if failed - met == 2 else deadline.within(0.3 * 4**turn)
             with suppress(OutOfTime):
                 if rung == 1:
-                    passed = _each_alone(apart, events, soon)
+                    passed = _each_alone(apart, turns, soon)
                 else:
                     outcome = solve(replace(apart, confined=rung == 3), soon, hint)
                     passed = isinstance(outcome, Solution)
@@ -75,13 +77,22 @@ def climb(
     return RUNGS[met], None
 
 
-def _each_alone(apart: Problem, events: list[int], deadline: Deadline) -> bool:
-    """Whether each event has expected utility. Events that do are struck off the list."""
-    while events:
-        alone = replace(apart.part(events[:1]), confined=False, assumed=events[0] == PRIOR)
-        if alone.rows.size and not isinstance(solve(alone, deadline), Solution):
-            return False
-        del events[0]
+def _each_alone(apart: Problem, turns: dict[int, int], deadline: Deadline) -> bool:
+    """Whether each event has expected utility. Events that do are struck off.
+
+    The rest take turns, each time for longer, so a hard one hides no easy one.
+    """
+    while turns:
+        event = min(turns, key=turns.__getitem__)
+        alone = replace(apart.part([event]), confined=False, assumed=event == PRIOR)
+        soon = deadline.within((0.1 + len(alone.rows) / 4000) * 3 ** turns[event])
+        try:
+            if alone.rows.size and not isinstance(solve(alone, soon), Solution):
+                return False
+            del turns[event]
+        except OutOfTime:
+            deadline.check()
+            turns[event] += 1
     return True
 
 

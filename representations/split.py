@@ -9,6 +9,7 @@ generic one across W's leading direction.
 import numpy as np
 
 from axioms.arrays import Array, primitive
+from representations.fit import Fit
 from representations.linear import rounded, unit_rows
 from representations.system import BELIEFS, TASTES, System
 
@@ -16,14 +17,9 @@ _STRAINED_ROWS = 8
 
 
 def choose_split(
-    system: System, matrix: Array, strain: Array, generic_weight: float
+    system: System, matrix: Array, found: Fit, generic_weight: float
 ) -> tuple[int, Array, bool] | None:
-    """A side, a form in its coordinates, and whether the case where it is zero is worth a branch.
-
-    `strain` says which rows stand in the way of a fit.
-    """
-    strained = np.argsort(-strain)[:_STRAINED_ROWS]
-    tensor = system.tensor[strained[strain[strained] > 0]]
+    """A side, a form in its coordinates, and whether its being zero is worth a case of its own."""
     best: tuple[int, Array, bool] | None = None
     best_score = 1e-9 * np.abs(matrix).max()
     for side in (TASTES, BELIEFS):
@@ -32,16 +28,16 @@ def choose_split(
         size = system.sizes[side]
         if size < 2 or not len(views):
             continue
-        in_data = (tensor if side == TASTES else tensor.transpose(0, 2, 1)).reshape(-1, size)
-        if side == TASTES:
-            basis = system.cones[TASTES].basis
-            i, j = np.triu_indices(min(len(basis), 30), 1)
-            in_data = np.concatenate([basis[i] - basis[j], in_data])
         across = np.linalg.svd(views, full_matrices=False)[2][1:2]
         generic = np.array(
             [rounded(each, bits) for each in across for bits in (1, 2, 4, 7, 12, 20)]
         )
-        for forms, is_data in ((in_data, True), (generic, False)):
+        # Once the smaller side is settled the rest is linear, so halving the larger is waste.
+        is_larger = size > 2 * system.sizes[1 - side] > 2
+        for forms, is_data, weight in (
+            (_forms_in_data(system, side, found), True, 0.3 if is_larger else 1),
+            (generic, False, generic_weight * (0.01 if is_larger else 1)),
+        ):
             if not len(forms):
                 continue
             values = unit_rows(forms) @ views.T
@@ -49,10 +45,22 @@ def choose_split(
                 np.maximum(values, 0).sum(axis=1), np.maximum(-values, 0).sum(axis=1)
             )
             pick = np.argmax(scores >= 0.7 * scores.max())
-            score = scores[pick] / np.sqrt(len(views)) * (1 if is_data else generic_weight)
-            # Once the smaller side is settled the rest is linear, so halving the larger is waste.
-            is_waste = size > 2 * system.sizes[1 - side] > 2 and (side == BELIEFS or not is_data)
-            score *= 0.01 if is_waste else 1
+            score = weight * scores[pick] / np.sqrt(len(views))
             if score > best_score:
                 best, best_score = (side, primitive(forms[pick]), is_data), score
     return best
+
+
+def _forms_in_data(system: System, side: int, found: Fit) -> Array:
+    """What the rows that obstruct the fit say of one side, at each of the other's coordinates."""
+    strain = found.strain[: len(system.rows)]
+    strained = np.argsort(-strain)[:_STRAINED_ROWS]
+    tensor = system.tensor[strained[strain[strained] > 0]]
+    forms = (tensor if side == TASTES else tensor.transpose(0, 2, 1)).reshape(
+        -1, system.sizes[side]
+    )
+    if side == BELIEFS:
+        return forms
+    basis = system.cones[TASTES].basis
+    i, j = np.triu_indices(min(len(basis), 30), 1)
+    return np.concatenate([basis[i] - basis[j], forms])

@@ -102,6 +102,18 @@ def test_scores_in_floats_tie_within_rounding():
     assert written(family) == ["d > ab", "ab ~ c", "c > ab | {a, c}", "ab > d | {a, c}"]
 
 
+def test_scores_that_rounding_may_have_parted_are_left_unranked():
+    def ranking(scores):
+        return written(
+            bayescheck.from_scores(
+                ["s"], list(scores), lambda act, _: scores[next(iter(act["s"]))], list(scores)
+            )
+        )
+
+    assert ranking({x: -(float(x) ** -5) for x in (1, 500, 1000)}) == ["1000 > 1", "500 > 1"]
+    assert ranking({"a": 1.0, "b": 0.1 + 0.2 - 0.3, "c": 0.0}) == ["a > b", "a > c"]
+
+
 def test_arrays_of_chances_and_of_outcomes_agree():
     picks = np.array([[0, 1, 2], [2, 2, 0]])
     rest = {

@@ -111,9 +111,17 @@ def test_an_interrupted_study_keeps_what_was_done(starter, tmp_path, monkeypatch
         return begin(subject, known)
 
     monkeypatch.setattr(bayescheck.Result, "of", interrupted)
-    printed = run("check", *starter, "--json", "--csv", "out.csv")
+    printed = run("check", *starter, "--json", "--csv", "out.csv", "--proof", "p.json")
+    verified = run("verify", "design.toml", "p.json", "--table", "answers.csv").output
+    assert "no proof for 1 of the table's 3" in verified and verified.count("Verified") == 2
     assert (printed.exit_code, len(printed.stdout.splitlines())) == (130, 2)
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 3
+
+
+def test_bad_input_leaves_earlier_outputs_alone(starter, tmp_path):
+    (tmp_path / "out.csv").write_text("earlier")
+    assert run("check", *starter, "--csv", "out.csv", "--implies", "on_rde > win").exit_code == 2
+    assert (tmp_path / "out.csv").read_text() == "earlier"
 
 
 def test_questions_on_the_command_line():

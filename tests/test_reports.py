@@ -12,7 +12,7 @@ from benchmarks.simulated import complete
 from tests.helpers import EXAMPLES, ORDERED_URN, urn
 
 matplotlib.use("Agg")
-NASTY = '<script>alert(1)</script>\\input{x}$_%"\x1b[2J'
+NASTY = '<script>alert(1)</script>\\input{x}$_%"\x1b[2Jθ₁≥λΩ−é'
 
 
 @pytest.fixture(scope="module")

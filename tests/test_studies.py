@@ -338,3 +338,59 @@ def test_the_tidy_table():
         ["0", "bayesian", "holds", 0, 0],
         ["1", "violated", "violated", 1, 1],
     ]
+
+
+def test_a_free_prior_is_shared_by_numbers_from_columns():
+    block = {
+        "draws": {"column": "n"},
+        "seen": "s",
+        "likelihoods": {"A": {"r": "2/3", "b": "1/3"}, "B": {"r": "1/3"}},
+    }
+    for second, verdict in ((0.1, "bayesian"), (0.9, "violated")):
+        table = [
+            {"n": len(s), "s": s, "event": "A", "probability": p}
+            for s, p in (("rb", 0.1), ("rbrb", second))
+        ]
+        assert bayescheck.check_study(signals(table, block))[0].verdict == verdict
+
+
+def test_a_row_is_in_one_named_setting():
+    block = CAGES | {"settings": {"low": {"prior": {"A": 0.1}}, "high": {"prior": {"A": 0.9}}}}
+    table = (
+        bets(("red2", "B"), setting="low")
+        + bets(("red2", "A"), setting="HIGH")
+        + bets(("high", "A"))
+    )
+    (result,) = bayescheck.check_study(signals(table, block))
+    assert (result.verdict, [c.given for c in result.family]) == (
+        "bayesian",
+        ["low_red2", "high_red2", "high"],
+    )
+    with pytest.raises(bayescheck.InputError, match="row 2: the row does not say which setting"):
+        signals(bets(("red2", "A")), block)
+
+
+def test_counts_must_settle_what_was_seen():
+    three = {"A": {"r": 0.5, "g": 0.25, "b": 0.25}, "B": {"r": 0.25, "g": 0.25}}
+    with pytest.raises(bayescheck.InputError, match="a count for every signal"):
+        signals(bets(("", "A"), reds=0), {"draws": 2, "likelihoods": three, "seen": {"r": "reds"}})
+
+
+def test_hundreds_of_draws():
+    (result,) = bayescheck.check_study(signals(bets(("red200", "A")), CAGES | {"draws": 400}))
+    assert (result.verdict, result.other_prior.fits) == ("violated", True)
+
+
+def test_workers_deliver_before_all_is_sent():
+    from concurrent.futures import Future
+
+    class Immediate:
+        sent = 0
+
+        def submit(self, work, jobs, wanted):
+            self.sent += len(list(jobs))
+            (future := Future()).set_result(work(jobs, wanted))
+            return future
+
+    results = bayescheck.check_study(study(*EVERYONE), executor=(executor := Immediate()))
+    assert (results[0].verdict, executor.sent) == ("bayesian", 1)

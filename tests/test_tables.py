@@ -91,6 +91,22 @@ def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
     assert [subject.family[0].given for subject in study] == ["not_yellow", "not_yellow"]
 
 
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [("#REF!", 'row 2: unknown state or event "#REF!"'), ('="red"', "cell B2: its formula")],
+)
+def test_a_cell_that_excel_could_not_work_out_is_not_a_blank(tmp_path, cell, message):
+    FRAME.head(1).assign(given=cell).to_excel(tmp_path / "t.xlsx", index=False)
+    with pytest.raises(bayescheck.InputError, match=message):
+        bayescheck.load_study(ORDERED_URN, tmp_path / "t.xlsx")
+
+
+def test_one_subject_s_table_may_have_other_ids(load):
+    text = "trial_id,model,left,right,choice\n1,m,win,lose,win\n2,m,win,half,win"
+    assert [len(subject.family) for subject in load(text)] == [2]
+    assert len(load(text.replace("2,m", "2,n"), by="")) == 1
+
+
 def test_two_sheets_of_answers_are_not_silently_one(tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         pd.DataFrame({"notes": ["none"]}).to_excel(book, sheet_name="about")
@@ -217,7 +233,10 @@ def test_amounts_as_spreadsheets_write_them(load):
         ("left,right,choise\nwin,lose,win", 'there is no column "choice"'),
         ("left,right,choice,Choice\nwin,lose,win,lose", 'two columns are named "Choice"'),
         ("left,right,choice,giben\nwin,lose,win,red", 'is the column "giben" meant as "given"?'),
-        ("participant,left,right,choice\n1,win,lose,win", 'use --by "participant"'),
+        ("participant,left,right,choice\n1,win,lose,win\n2,win,lose,win", 'use --by "participant"'),
+        ("PROLIFIC_PID,left,right,choice\n1,win,lose,win\n2,win,lose,win", "use --by"),
+        ("left,list,switch\non_red,half|third,third", "from its worst item to its best"),
+        ("given,left,right,choice\n#N/A,win,lose,win", 'unknown state or event "#N/A"'),
         ("subject,left,right,choice\n1,win,lose,win\n,win,lose,win", 'row 3: "subject" is blank'),
         ("left,list,switch\non_red,third|half,none", "may be no answer or no switch"),
         ("left,right,choice\n", "there are no comparisons"),

@@ -168,8 +168,10 @@ def _check_study(request: _Request, executor: Any) -> list["Result"]:
                 _print_result(request, result)
             else:
                 click.echo(printable(subject_line(result)))
-    finally:
+    except KeyboardInterrupt:
         _save_data(request, results)
+        raise
+    _save_data(request, results)
     if request.as_json and study.unanswered:
         click.echo(f"No verdict for {len(study.unanswered):,} with no answer to check.", err=True)
     if request.as_json and not (request.html or request.latex):

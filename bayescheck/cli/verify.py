@@ -26,19 +26,23 @@ def verify(family: str, proof: str, table: str | None, **reading: Any) -> None:
         checks = [("", bayescheck.verify_proof(bayescheck.load(family), proof))]
     else:
         study, documents = bayescheck.load_study(family, table, **reading), read_proofs(proof)
-        if [document.get("group") for document in documents] != [
-            subject.group for subject in study
-        ]:
-            raise InputError(
-                "its subjects are not the table's. Use the same --by as for check.", (proof,)
+        subjects, checks = {str(subject.group): subject for subject in study}, []
+        for document in documents:
+            if (subject := subjects.pop(str(document.get("group")), None)) is None:
+                raise InputError(
+                    "its subjects are not the table's. Use the same --by as for check.", (proof,)
+                )
+            checks.append(
+                (
+                    f"{' '.join(subject.group.values())}: ",
+                    bayescheck.verify_proof(subject.family, document),
+                )
             )
-        checks = [
-            (
-                f"{' '.join(subject.group.values())}: ",
-                bayescheck.verify_proof(subject.family, document),
+        if subjects:
+            click.echo(
+                f"The file has no proof for {len(subjects):,} of the table's {len(study):,} "
+                "families."
             )
-            for subject, document in zip(study, documents, strict=True)
-        ]
     for name, found in checks:
         outcome = f"Verified: {found.verdict}." if found else f"Rejected: {found.reason}."
         click.echo(printable(name + outcome))

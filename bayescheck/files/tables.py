@@ -4,12 +4,14 @@ import csv
 import io
 import math
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -21,6 +23,7 @@ from bayescheck.report.plain import unguarded
 
 _HEADER_ROWS = 50
 _SEPARATORS = ",;\t|"
+_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
@@ -153,6 +156,8 @@ def _sheet_rows(
         }
     except CalamineError as error:
         raise InputError(f"cannot read it as a workbook: {error}") from None
+    if suffix in (".xlsx", ".xlsm"):
+        _require_calculated(ZipFile(data))
     scores = {name: _header(rows, names)[0] for name, rows in sheets.items()}
     best = max(scores, key=scores.__getitem__)
     rivals = [
@@ -166,9 +171,20 @@ def _sheet_rows(
     return sheets[best]
 
 
+def _require_calculated(book: ZipFile) -> None:
+    """Scripts save formulas with no value, which the reader cannot tell from blanks."""
+    for part in book.namelist():
+        if part.startswith("xl/worksheets/") and (found := _UNCALCULATED.search(book.read(part))):
+            cause = "its formula has no saved value. Open the workbook and save it again."
+            raise InputError(cause, (f"cell {found[1].decode()}",))
+
+
 def _unmerged(sheet: Any) -> list[list[Any]]:
-    """A cell that is merged down a column holds for all its rows; blank would mean no news."""
-    rows = sheet.to_python(skip_empty_area=False)
+    """The cells, with errors spelled out and merges filled down: a blank would mean no news."""
+    from python_calamine import CellError
+
+    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in cells]
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1] if left == right else ():
             row[left : left + 1] = rows[top][left : left + 1]

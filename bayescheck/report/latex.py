@@ -1,10 +1,27 @@
 """Reports as LaTeX, to `\\input` in a paper. They need no package."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from bayescheck.report.plain import printable
 from bayescheck.report.sections import Section, Table
 
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+_SYMBOLS = {
+    letter: (str.title if letter.isupper() else str.lower)(
+        unicodedata.name(letter).split()[-1]
+    ).replace("amda", "ambda")
+    for letter in _GREEK
+} | {
+    "≥": "geq",
+    "≤": "leq",
+    "≠": "neq",
+    "≻": "succ",
+    "≽": "succeq",
+    "∩": "cap",
+    "∪": "cup",
+    "−": "mathord-",
+}
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {character: f"{{{character}}}" for character in "[]*-`"}
@@ -16,9 +33,10 @@ _ESCAPES = str.maketrans(
         "~": r"$\sim$",
         "≈": r"$\approx$",
         "×": r"$\times$",
-        "Ω": r"$\Omega$",
-        "μ": r"$\mu$",
+        "…": r"\ldots{}",
     }
+    | {character: f"$\\{name}$" for character, name in _SYMBOLS.items()}
+    | {character: f"$_{digit}$" for digit, character in enumerate("₀₁₂₃₄₅₆₇₈₉")}
 )
 _WIDE = 60  # characters, from which a column's cells wrap
 

@@ -47,6 +47,8 @@ def _verdict(result: Result) -> Iterator[str]:
     if result.fails_at is not None:
         yield f"Fails at: {TITLES[result.fails_at].lower()}. {wording.FAILURES[result.fails_at]}"
         yield wording.ABOUT_CHOICES
+    if len(result.subject.replies) and not result.group:
+        yield "All rows were read as one subject's. To part them, use --by."
     if missing := result.subject.missing:
         yield f"{counted(missing, 'blank answer')} counted as missing."
     if retest := result.subject.retest:

@@ -16,7 +16,7 @@ from axioms.errors import InputError, quoted, unknown
 from axioms.numbers import chance, exact, fraction_text, is_number
 from bayescheck.files.tables import Column, Table, folded
 
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "."})
+_MISSING = frozenset({"", "na", "n/a", "<na>", "nan", "null", "none", "."})
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([,. '\u00a0\u202f])\d{3})(?:\1\d{3})*")
 
 

@@ -12,7 +12,8 @@ from axioms.errors import InputError, located, unknown
 from bayescheck.files.tables import Column, Table, folded
 from bayescheck.study.cells import Source, as_cell
 
-ASKING = ("given", "left", "right", "menu", "event", "list")
+NEWS = ("given", "setting")
+ASKING = (*NEWS, "left", "right", "menu", "event", "list")
 ANSWERING = ("relation", "choice", "probability", "switch")
 ROLES = ("subject", *ASKING, *ANSWERING)
 FORMS = (
@@ -109,9 +110,9 @@ class Layout:
                 if is_dotted
                 else unknown("key", key, keys)
             )
-        sources = {role: self.mapped[role] for role in ("given",) if role in self.mapped}
+        sources = {role: self.mapped[role] for role in NEWS if role in self.mapped}
         sources |= {role: Source.read(spec[role]) for role in ASKING if role in spec}
-        forms = [form for form in FORMS if set(form[:-1]) == sources.keys() - {"given"}]
+        forms = [form for form in FORMS if set(form[:-1]) == sources.keys() - NEWS]
         if not forms:
             raise InputError("give left and right, a menu, an event, or left and a list.")
         role = forms[0][-1]

@@ -1,10 +1,10 @@
 """From a design and a table to a study."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from functools import cache
 from statistics import median
 from typing import Any
@@ -25,6 +25,11 @@ from bayescheck.study.questions import RowReader
 from bayescheck.study.signals import Signals, Values
 from bayescheck.subject import Reply, Subject
 from representations.cone import require_consistent
+
+_LIKE_A_SUBJECT = re.compile(
+    r"^(?!(trial|question|task|item|round|row|block|problem|q)[\W_]*(id|code|name)$)"
+    r"(.*(id|code|name)$|s[ub]{1,2}j|suj|sog|parti[cz]|respondent|play|person|work|agent|model|user|teiln|proband)"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +80,12 @@ def load_study(
         data = design if isinstance(design, Mapping) else read_design_file(design)
         designs = _Designs(data, columns or {}, STRICT if choices == "strict" else WEAK)
         cells = designs.layout.blank_table() if table is None else None
-    keys = [name.strip() for name in (by.split(",") if isinstance(by, str) else by or ())]
+    keys = [
+        name.strip()
+        for name in (by.split(",") if isinstance(by, str) else by or ())
+        if name.strip()
+    ]
+    wanted = {*designs.layout.wanted, *keys}
     with located(
         design_name
         if table is None
@@ -83,8 +93,12 @@ def load_study(
         if isinstance(table, str | os.PathLike)
         else "table"
     ):
-        cells = cells or read_table(table, {*designs.layout.wanted, *keys}, sheet)
-        study = _assemble(designs, cells, keys or _default_keys(designs.layout, cells, by))
+        cells = cells or read_table(table, wanted, sheet)
+        if by is None:
+            keys = _default_keys(
+                designs.layout, cells, lambda names: read_table(table, {*wanted, *names}, sheet)
+            )
+        study = _assemble(designs, cells, keys)
     if repeats == "majority":
         merged = [_by_majority(subject) for subject in study]
         silent = [s.answering(s.given) for s in merged if not len(s.replies)]
@@ -123,20 +137,22 @@ class _Designs:
         return reader.read(cells, given)
 
 
-def _default_keys(layout: Layout, table: Table, by: Any) -> list[str]:
-    if by is not None or "subject" in layout.mapped or "subject" in table:
-        return ["subject"] if by is None else []
+def _default_keys(layout: Layout, table: Table, reread: Callable[[list[str]], Table]) -> list[str]:
+    if "subject" in layout.mapped or "subject" in table:
+        return ["subject"]
+    if layout.questions:
+        return ["row"]
     # Pooling everyone's answers by mistake would look like one very irrational subject.
-    names = {folded(name): name for name in table.header}
-    hints = ("subj", "particip", "respon", "player", "person", "worker", "agent", "model", "user")
-    likely = [name for key, name in names.items() if key in ("id", "pid") or key.startswith(hints)]
-    likely = [names[key] for key in get_close_matches("subject", names, cutoff=0.7)] + likely
-    if likely and not (layout.questions and len(table.rows) == 1):
-        raise InputError(
-            f'there is no column "subject". If {quoted(likely[0])} says whose answers these are, '
-            f'use --by {quoted(likely[0])}. If all rows are one subject\'s, use --by "".'
-        )
-    return ["row"] if layout.questions else []
+    names = [name for name in table.header if name not in table and table.header.count(name) == 1]
+    likely = [name for name in names if _LIKE_A_SUBJECT.search(folded(name))]
+    others = reread(likely) if likely else table
+    for name in likely:
+        if len(set(others[name].values) - {""}) > 1:
+            raise InputError(
+                f'there is no column "subject". If {quoted(name)} says whose answers these are, '
+                f'use --by {quoted(name)}. If all rows are one subject\'s, use --by "".'
+            )
+    return []
 
 
 def _combinations(columns: list[Column], count: int) -> tuple[Array, Array]:

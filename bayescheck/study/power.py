@@ -62,7 +62,7 @@ class Power:
 
 
 def power(
-    subjects: Study | Results | Family,
+    subjects: Study | Results | Family | Result,
     samples: int = SAMPLES,
     seed: int = 0,
     ties: bool = False,
@@ -79,6 +79,7 @@ def power(
     if samples < 1 or seed < 0:
         raise InputError("samples must be 1 or more, and the seed 0 or more.")
     real: Results | None
+    subjects = subjects.family if isinstance(subjects, Result) else subjects
     if isinstance(subjects, Results):
         study, real = subjects.study, subjects
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from axioms.design import Design
 from axioms.errors import InputError, quoted, unknown
@@ -231,12 +231,7 @@ class RowReader:
         if not self._has("switch", cells):
             return question.reply([])
         # The rest of the list is taken from the switch on, so it must be the better part.
-        ranks = [
-            self.design.amounts[item]
-            for item in items
-            if self.design.amounts and item < len(self.design.outcomes)
-        ]
-        if len(ranks) == len(items) and ranks != sorted(ranks):
+        if any(_is_plainly_better(self.design, *pair) for pair in pairwise(items)):
             raise InputError("a list must run from its worst item to its best.")
         return question.switching(
             len(items) if folded(switch) == _NEVER else items.index(self._among(switch, items))
@@ -251,3 +246,19 @@ def _extremes(design: Design) -> tuple[Hashable, Hashable]:
             "[assume]."
         )
     return design.outcomes[order[0]], design.outcomes[order[-1]]
+
+
+def _is_plainly_better(design: Design, first: int, second: int) -> bool:
+    """Whether one act stochastically dominates another in every state, by amount or order."""
+    amounts = design.amounts
+    order = sorted(range(len(amounts)), key=amounts.__getitem__) if amounts else design.order
+    pairs = {
+        pair
+        for pair in zip(design.acts[first], design.acts[second], strict=True)
+        if len(set(pair)) > 1
+    }
+    lotteries = ((design.lotteries[f], design.lotteries[g]) for f, g in pairs)
+    return bool(order and pairs) and all(
+        max(accumulate(p[x] * q_scale - q[x] * p_scale for x in order or ())) <= 0
+        for (p, p_scale), (q, q_scale) in lotteries
+    )

@@ -1,7 +1,9 @@
 """Check every subject of a study, on as many cores as pay, and give the results in order."""
 
 import time
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import TYPE_CHECKING, Any
 
 from axioms.errors import InputError
@@ -25,6 +27,7 @@ SUMMARY = ("axioms", "fails_at", "other_prior", "slack")
 EVERYTHING = (*SUMMARY, "conflict", "representation", "bayes_rule", "updating")
 _WORTH_WORKERS = 2.5  # seconds of work left; starting them takes about one
 _BATCH_SECONDS = 0.3
+_CLUSTER_WIDTH = 1024  # batches in flight
 
 Job = tuple[Subject, dict[str, Any]]
 
@@ -160,26 +163,37 @@ class Results(Sequence[Result]):
             done, spent = done + 1, spent + time.monotonic() - started
             yield
         if done < len(todo):
-            size = int(_BATCH_SECONDS * done / spent) if spent else 50
-            yield from self._elsewhere(
-                todo[done:], wanted, max(1, min(size, (len(todo) - done) // 16))
-            )
+            yield from self._elsewhere(todo[done:], wanted)
 
-    def _elsewhere(self, todo: list[Job], wanted: tuple[str, ...], size: int) -> Iterator[None]:
+    def _elsewhere(self, todo: list[Job], wanted: tuple[str, ...]) -> Iterator[None]:
+        """Batches start at one job and grow while jobs are quick, so results keep coming."""
         executor = self.executor or _local_workers(_cores(self.jobs))
-        batches = [todo[start : start + size] for start in range(0, len(todo), size)]
-        futures: list[Any] = []
+        width = _CLUSTER_WIDTH if self.executor else 2 * _cores(self.jobs)
+        queue: deque[tuple[list[Job], Future[Any]]] = deque()
+        sent, size = 0, 1
         try:
-            futures.extend(executor.submit(_do, _Parcel(batch), wanted) for batch in batches)
-            for batch, future in zip(batches, futures, strict=True):
-                for (_, known), learned in zip(batch, future.result(), strict=True):
-                    known.update(learned)
-                    yield
+            while queue or sent < len(todo):
+                running = [future for _, future in queue if not future.done()]
+                if sent < len(todo) and len(running) < width:
+                    batch = todo[sent : sent + size]
+                    queue.append((batch, executor.submit(_do, _Parcel(batch), wanted)))
+                    sent += len(batch)
+                elif not queue[0][1].done():
+                    wait(running, return_when=FIRST_COMPLETED)
+                if queue[0][1].done():
+                    batch, future = queue.popleft()
+                    learned, spent = future.result()
+                    size = max(
+                        1, min(2 * size, int(_BATCH_SECONDS * len(batch) / max(spent, 1e-3)))
+                    )
+                    for (_, known), more in zip(batch, learned, strict=True):
+                        known.update(more)
+                        yield
         finally:
             if self.executor is None:
-                executor.shutdown(wait=True, kill_workers=not all(f.done() for f in futures))
+                executor.shutdown(wait=True, kill_workers=bool(queue))
             else:
-                for future in futures:
+                for _, future in queue:
                     future.cancel()
 
 
@@ -200,7 +214,9 @@ def check_study(
             "check_study takes a Study. Make one with bayescheck.load_study(design, table)."
         )
     if not len(study):
-        raise InputError("there are no comparisons: every answer is blank.")
+        raise InputError(
+            "there are no comparisons: every answer is blank, or lost to a drawn vote."
+        )
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be 1 or more.")
     if hasattr(executor, "get_executor"):
@@ -222,13 +238,14 @@ def _is_done(known: dict[str, Any], wanted: tuple[str, ...]) -> bool:
     return "verdict" in known and all(name in known.get("done", ()) for name in wanted)
 
 
-def _do(jobs: Iterable[Job], wanted: tuple[str, ...]) -> list[dict[str, Any]]:
-    learned = []
+def _do(jobs: Iterable[Job], wanted: tuple[str, ...]) -> tuple[list[dict[str, Any]], float]:
+    """What is then known of each job, and the seconds that it took."""
+    learned, started = [], time.monotonic()
     for subject, known in jobs:
         Result.of(subject, known).work_out(wanted)
         known["done"] = {*known.get("done", ()), *wanted}
         learned.append(known)
-    return learned
+    return learned, time.monotonic() - started
 
 
 def _cores(jobs: int | None) -> int:

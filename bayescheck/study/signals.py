@@ -1,37 +1,23 @@
-"""Urns and draws. A [signals] block generates the states, events, bets and known odds.
+"""A design's [signals] block, which stands in for its states, events, bets and known odds."""
 
-A state is a setting, a hypothesis, the count of each signal in each round of draws and, if asked
-for, the next draw. Draws are independent given the hypothesis. Settings are variants of the
-numbers; they get equal known chances, which only keeps them from being null.
-"""
-
-import math
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate, combinations_with_replacement, pairwise, product
 from typing import Any
 
 from axioms.assumptions import KnownChance
-from axioms.design import MAX_STATES, Design
+from axioms.design import Design
 from axioms.errors import InputError, located, quoted, unknown
-from axioms.numbers import decimal_text, distribution, exact, is_number
+from axioms.numbers import decimal_text, distribution, exact
 from bayescheck.files.tables import folded
 from bayescheck.study.cells import Source, is_missing, read_chance, with_point
+from bayescheck.study.draws import SEQUENCE, history_seen
+from bayescheck.study.urns import Setting, Urns, lay_out
 
 _VARYING = ("prior", "likelihoods", "draws")
 _KEYS = ("hypotheses", *_VARYING, "next", "seen", "settings")
 Cells = Mapping[str, str]
 Values = tuple[Fraction, ...]  # the numbers that a row takes from the table
-
-
-@dataclass(frozen=True)
-class _Setting:
-    prior: dict[str, Fraction] | None
-    likelihoods: dict[str, dict[str, Fraction]]
-    rounds: tuple[int, ...]
 
 
 class Signals:
@@ -70,6 +56,8 @@ class Signals:
             )
             if len(self.signals) < 2:
                 raise InputError('name at least two signals. One chance may be written "rest".')
+            if not isinstance(self.block.get("next", False), bool):
+                raise InputError("next should be true or false, with no quotes.")
             self._find_columns()
 
     def _find_columns(self) -> None:
@@ -88,9 +76,11 @@ class Signals:
         seen = {"column": seen} if isinstance(seen, str) else seen
         _require_table(seen)
         if isinstance(seen.get("column"), str):
-            self.seen["seen"] = Source.read(seen)
+            self.seen[f"seen {SEQUENCE}"] = Source.read(seen)
         else:
             _require_table(seen, self.signals)
+            if 0 < len(seen) < len(self.signals) - 1:
+                raise InputError("seen needs a count for every signal, or for all but one.")
             for signal, spec in seen.items():
                 self.seen[f"seen {signal}"] = (
                     Source(spec) if isinstance(spec, str) else Source.read(spec)
@@ -123,8 +113,19 @@ class Signals:
                 }
             else:
                 settings = {name: self._setting(own, ()) for name, own in self.named.items()}
-            events, odds, likelihoods = self._events_and_odds(settings)
-        data, states = self.data, events.pop("")
+            has_prior = "prior" in self.block
+            urns = lay_out(
+                settings,
+                self.signals,
+                self.block.get("next", False),
+                bool(self.numbers) and not has_prior,
+            )
+        design = self._with_users_parts(urns)
+        design.hypotheses = tuple(self.hypotheses) if len(settings) == 1 else ()
+        return design
+
+    def _with_users_parts(self, urns: Urns) -> Design:
+        data, events = self.data, urns.events
         assume = {} if "outcomes" in data else {"utility": "increasing"}
         own = Design(["any"], data.get("outcomes", ["lose", "win"]))
         ranked = [own.outcomes[x] for x in own.order or range(len(own.outcomes))]
@@ -139,38 +140,53 @@ class Signals:
                     )
         events, acts = events | data.get("events", {}), bets | data.get("acts", {})
         assume |= data.get("assume", {})
-        design = Design(states, own.outcomes, events, data.get("lotteries"), acts, assume)
+        design = Design(urns.states, own.outcomes, events, data.get("lotteries"), acts, assume)
         generated = tuple(
             KnownChance(
                 f"{event} | {given}" if given else event,
                 design.states_of(event),
                 design.states_of(given or None),
                 chance,
-                (event, given) in likelihoods,
+                (event, given) in urns.sampling,
             )
-            for (event, given), chance in odds.items()
+            for (event, given), chance in (urns.prior | urns.sampling).items()
         )
         design.assumptions = replace(design.assumptions, prior=design.assumptions.prior + generated)
-        design.hypotheses = tuple(self.hypotheses) if len(settings) == 1 else ()
         return design
 
     def news(self, design: Design, cells: Cells, values: Values, given: int) -> int:
         """The event that a row was answered under: its setting, the draws seen, and `given`."""
-        states = design.events[given]
+        states, own = design.events[given], next(iter(self.named.values()))
         if self.numbers and self._name(values) in design.events.number_of:
             states &= design.states_of(self._name(values))
-        if history := self._history(cells, values):
+        if len(self.named) > 1:
+            name = self._named_setting(design, cells.get("setting", ""), states)
+            states, own = states & design.states_of(name), self.named[name]
+        seen = {place.removeprefix("seen "): cells[place] for place in self.seen}
+        if seen and (
+            history := history_seen(seen, self.signals, self._setting(own, values).rounds)
+        ):
             states &= design.states_of(history)
         if not states:
-            raise InputError("what was given contradicts the draws seen.")
+            raise InputError("what was given contradicts the setting or the draws seen.")
         names = [design.states[state] for state in states]
         return given if states == design.events[given] else design.find_event(names)
+
+    def _named_setting(self, design: Design, text: str, given: frozenset[int]) -> str:
+        for name in self.named:
+            if folded(name) == folded(text) or (not text and given <= design.states_of(name)):
+                return name
+        if text:
+            raise unknown("setting", text, self.named)
+        raise InputError(
+            'the row does not say which setting it is in. Name it under "setting" or "given".'
+        )
 
     def _name(self, values: Values) -> str:
         pairs = zip(self.numbers.values(), values, strict=True)
         return "_".join(dict.fromkeys(f"{s.column}{decimal_text(v * s.out_of)}" for s, v in pairs))
 
-    def _setting(self, own: Mapping[str, Any], values: Values) -> _Setting:
+    def _setting(self, own: Mapping[str, Any], values: Values) -> Setting:
         block, from_table = self.block | own, dict(zip(self.numbers, values, strict=True))
 
         def chances(place: str, table: Any, names: list[str]) -> dict[str, Fraction]:
@@ -198,107 +214,7 @@ class Signals:
         rounds = [exact(each) for each in (draws if isinstance(draws, list) else [draws])]
         if any(each < 0 or each.denominator != 1 for each in rounds):
             raise InputError("draws should be a whole number, or a list with one for each round.")
-        return _Setting(prior, likelihoods, tuple(int(each) for each in rounds if each))
-
-    def _events_and_odds(
-        self, settings: Mapping[str, _Setting]
-    ) -> tuple[dict[str, list[str]], dict[tuple[str, str], Fraction], set[tuple[str, str]]]:
-        """The events, with "" for Ω; the odds by (event, given); and those that are not priors."""
-        nexts = self.signals if self.block.get("next") else [""]
-        kinds = len(self.signals) - 1
-        histories = sum(
-            math.prod(math.comb(n + kinds, kinds) for n in s.rounds) for s in settings.values()
-        )
-        if histories * len(self.hypotheses) * len(nexts) > MAX_STATES:
-            raise InputError(
-                f"that makes more states than the limit of {MAX_STATES:,}. With columns, group by "
-                "them too."
-            )
-        events: dict[str, list[str]] = {}
-        odds: dict[tuple[str, str], Fraction] = {}
-        stated: dict[tuple[str, str], Fraction] = {}
-        for name, setting in settings.items():
-            if len(settings) > 1:
-                odds[name, ""] = Fraction(1, len(settings))
-            rounds = [list(self._counts(size)) for size in setting.rounds]
-            for hypothesis, history, upcoming in product(self.hypotheses, product(*rounds), nexts):
-                seen = list(accumulate(map(self._label, history), lambda a, b: f"{a}_then_{b}"))
-                parts = [hypothesis, *seen[-1:], upcoming and f"next_{upcoming}"]
-                state, chances = _joined(name, *parts), setting.likelihoods[hypothesis]
-                for part in dict.fromkeys(["", hypothesis, *seen, parts[-1]]):
-                    for event in dict.fromkeys([part, _joined(name, part)]):
-                        events.setdefault(event, []).append(state)
-                likelihood = math.prod(_multinomial(counts, chances) for counts in history)
-                odds[state, _joined(name, hypothesis)] = likelihood * chances.get(
-                    upcoming, Fraction(1)
-                )
-                if setting.prior is not None:
-                    stated[hypothesis, name] = setting.prior[hypothesis]
-        return events, stated | odds, set(odds)
-
-    def _counts(self, size: int) -> Iterator[Counter[str]]:
-        return map(Counter, combinations_with_replacement(self.signals[::-1], size))
-
-    def _label(self, counts: Counter[str]) -> str:
-        if counts.total() == 1:
-            return next(iter(+counts))
-        return "_".join(
-            f"{s}{counts[s]}" for s in self.signals[: 1 if len(self.signals) == 2 else None]
-        )
-
-    def _history(self, cells: Cells, values: Values) -> str:
-        """The name of the draws that a row saw, or "" for none."""
-        texts = [cells[place] for place in self.seen]
-        if all(is_missing(text) and not self._signal(text) for text in texts):
-            return ""
-        totals = {self._setting(own, values).rounds for own in self.named.values()}
-        drawn = self._drawn(texts[0]) if "seen" in self.seen else self._counted(cells, totals)
-        for rounds in totals:
-            ends = list(accumulate(rounds, initial=0))
-            if len(drawn) in ends:
-                parts = (drawn[start:end] for start, end in pairwise(ends) if end <= len(drawn))
-                return "_then_".join(self._label(Counter(part)) for part in parts)
-        expected = " or ".join(str(end) for rounds in totals for end in accumulate(rounds))
-        raise InputError(f"{len(drawn)} draws were seen, but the design has {expected}.")
-
-    def _signal(self, text: str, key: Callable[[str], str] = folded) -> str | None:
-        found = [signal for signal in self.signals if signal == text] or [
-            s for s in self.signals if key(s) == folded(text)
-        ]
-        return found[0] if len(found) == 1 else None
-
-    def _drawn(self, text: str) -> list[str]:
-        """A sequence of signals' names, or of their initials."""
-        for words in ([text], re.split(r"[\s,;|/-]+", text), re.sub(r"[\s,;|/-]", "", text)):
-            found = [self._signal(w) or self._signal(w, lambda s: folded(s)[:1]) for w in words]
-            if all(found):
-                return list(filter(None, found))
-        raise unknown("signal", text, self.signals)
-
-    def _counted(self, cells: Cells, totals: set[tuple[int, ...]]) -> list[str]:
-        rounds = next(iter(totals))
-        if len(totals) > 1 or len(rounds) > 1:
-            raise InputError("counts can describe only one round of draws. Give the sequence seen.")
-        counts = {s: cells[f"seen {s}"] for s in self.signals if f"seen {s}" in self.seen}
-        drawn: list[str] = []
-        for signal, text in counts.items():
-            count = exact(with_point(text)) if is_number(with_point(text)) else Fraction(-1)
-            if count.denominator != 1 or not 0 <= count <= sum(rounds):
-                raise InputError(
-                    f"{quoted(text)} is not a count of {signal} from 0 to {sum(rounds)}."
-                )
-            drawn += [signal] * int(count)
-        rest = [signal for signal in self.signals if signal not in counts]
-        return drawn + rest * (sum(rounds) - len(drawn)) if len(rest) == 1 else drawn
-
-
-def _joined(*parts: str) -> str:
-    return "_".join(filter(None, parts))
-
-
-def _multinomial(counts: Counter[str], chances: Mapping[str, Fraction]) -> Fraction:
-    orders = math.factorial(counts.total()) // math.prod(map(math.factorial, counts.values()))
-    return math.prod((chances[signal] ** n for signal, n in counts.items()), start=Fraction(orders))
+        return Setting(prior, likelihoods, tuple(int(each) for each in rounds if each))
 
 
 def _require_table(table: Any, keys: Iterable[str] | None = None) -> None:

@@ -45,6 +45,8 @@ def verify_bayes(
     """
     if isinstance(prior, Representation):
         prior, posteriors, events = prior.prior, prior.posteriors, prior.posteriors
+    if not all(isinstance(each, Mapping) for each in (prior, posteriors or {})):
+        raise InputError('beliefs map states to chances, like {"rain": 0.3, "sun": 0.7}.')
     if posteriors is None:
         prior, posteriors = _prior_among(prior, events or {})
     with located("prior"):

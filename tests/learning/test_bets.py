@@ -109,8 +109,8 @@ def test_certainty_is_bayesian(prior):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: learner_family(WALK, 12), "more than 5,000 states"),
-        (lambda: learner_family(WALK, 10**9), "more than 5,000 states"),
+        (lambda: learner_family(WALK, 12), "more than 2,500 states"),
+        (lambda: learner_family(WALK, 10**9), "more than 2,500 states"),
         (lambda: learner_family(GammaPoisson(1, 1), 2), "must be a Finite"),
         (lambda: learner_family(WALK, 2, true_odds=Finite.coins([0.5])), "learner's hypotheses"),
         (lambda: Diffusion(10, 0, 1).random_walk(1, 8), r"more than k²·duration/4 = 25"),
