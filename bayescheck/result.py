@@ -287,7 +287,7 @@ class Result:
             return None, None
         suspects, hint = [number - 1 for number in self.conflict or ()], self._near_miss
         try:
-            with self.clock() as deadline:
+            with self.clock(self.known["seconds"] / 3) as deadline:
                 return ladder.climb(self.family, suspects, hint, deadline)
         except OutOfTime:
             return UNDECIDED, None

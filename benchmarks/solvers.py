@@ -62,7 +62,7 @@ def summary(name, runs):
     return name, len(runs), duration(ours), duration(peer), f"{peer / ours:.0f}×", timeouts, losses
 
 
-def main(seed=1):
+def main(seed=11):
     run(kinds()[0], seed + 1)  # imports are not part of anyone's time
     runs = [run(kind, seed) for kind in kinds()]
     groups = {"all": runs}

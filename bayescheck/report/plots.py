@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     from bayescheck.study.running import Results
 
 _RED, _BLUE, _PALE, _AMBER, _GREY = "#b3261e", "#1f5fa8", "#a9c7e8", "#d9962b", "#777777"
+_ABOVE: dict[str, Any] = {
+    "loc": "lower center",
+    "bbox_to_anchor": (0.5, 1),
+    "ncols": 2,
+    "frameon": False,
+}
 
 
 def plot_relation(result: Result, given: Any = None, ax: "Axes | None" = None) -> "Axes":
@@ -85,7 +91,7 @@ def plot_ranges(result: Result, ax: "Axes | None" = None) -> "Axes":
     )
     ax.set_yticks(places, [printable(name) for name, *_ in shown], parse_math=False)
     ax.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5))
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+    ax.legend(**_ABOVE)
     return ax
 
 
@@ -104,7 +110,7 @@ def plot_distances(
         )
     ax.set_xticks(places, names, rotation=90 if "–" in names[0] else 0)
     ax.set(xlabel="answers to drop", ylabel="share")
-    ax.legend(frameon=False)
+    ax.legend(**_ABOVE)
     return ax
 
 
