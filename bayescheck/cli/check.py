@@ -183,26 +183,25 @@ def _check_study(request: _Request, executor: Any) -> list["Result"]:
         else "A chosen act is strictly better than the rest."
     ]
     notes += ["Of repeated answers, only the commonest is kept."] * (request.repeats == "majority")
-    sections, power = study_outline(study, results, notes), None
-    if request.power or request.html:
-        samples = request.samples if request.power else min(request.samples, 200)
-        with_distance = bool(request.html)
-        power = bayescheck.power(
-            checked,
-            samples,
-            request.seed,
-            False,
-            with_distance,
-            request.time_limit,
-            request.jobs,
-            executor,
+    sections, where = (
+        study_outline(study, results, notes),
+        {"jobs": request.jobs, "executor": executor},
+    )
+    power = []
+    if request.power:
+        found = bayescheck.power(
+            checked, request.samples, request.seed, time_limit=request.time_limit, **where
         )
-        sections.append(power_section(power))
+        power = [power_section(found)]
     if not request.as_json:
-        _echo_sections(sections, after=True)
+        _echo_sections(sections + power, after=True)
+    random = None
     if len(results) == 1:
-        sections = result_outline(results[0], worked=True) + sections[-1:] * (power is not None)
-    _save_pages(request, sections, results, power)
+        sections = result_outline(results[0], worked=True)
+    elif request.html:
+        # Random answers are far from Bayesian, where exact distances are dear.
+        random = bayescheck.power(checked, 100, request.seed, distance=True, time_limit=1, **where)
+    _save_pages(request, sections + power, results, random)
     return results
 
 

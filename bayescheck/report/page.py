@@ -41,6 +41,7 @@ def page(
         bars=alone and alone.representation and _bars(alone),
         subjects=None if alone else _subjects(results),
         count=len(results),
+        power=power,
         distances=not alone and distance_shares(results, power),
     )
 

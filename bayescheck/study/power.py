@@ -51,7 +51,8 @@ class Share:
 class Power:
     """`shares` has "verdict" (bayesian), "verdict_if_null" (either pass) and each axiom.
 
-    An axiom is passed unless it is violated. `distances` has the share at each, if asked for.
+    An axiom is passed unless it is violated. `distances` has the share at each, if asked for;
+    unless `distances_exact`, some responders are counted at their upper bound.
     """
 
     enumerated: bool
@@ -59,6 +60,7 @@ class Power:
     seed: int
     shares: Mapping[str, Share]
     distances: Mapping[int, Fraction] | None
+    distances_exact: bool
 
 
 def power(
@@ -110,17 +112,14 @@ def power(
         )
         passed = sum(_passes(result, test) is True for result in observed)
         shares[test] = Share(surely, *ends, Fraction(passed, len(observed)) if observed else None)
-    distances: dict[int, Fraction] = {}
-    for result, weight in zip(results, weights, strict=True) if distance else ():
-        distances[result.distance().upper] = (
-            distances.get(result.distance().upper, Fraction()) + weight
-        )
+    if not distance:
+        return Power(enumerated, len(responders), seed, shares, None, True)
+    found = [result.distance() for result in results]
+    at_each = dict.fromkeys(sorted({each.upper for each in found}), Fraction())
+    for each, weight in zip(found, weights, strict=True):
+        at_each[each.upper] += weight
     return Power(
-        enumerated,
-        len(responders),
-        seed,
-        shares,
-        dict(sorted(distances.items())) if distance else None,
+        enumerated, len(responders), seed, shares, at_each, all(each.exact for each in found)
     )
 
 

@@ -1,9 +1,7 @@
 """Check every subject of a study, on as many cores as pay, and give the results in order."""
 
 import time
-from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import TYPE_CHECKING, Any
 
 from axioms.errors import InputError
@@ -11,7 +9,7 @@ from bayescheck.checking import TIME_LIMIT, seconds
 from bayescheck.result import Result
 from bayescheck.study.loading import Study
 from bayescheck.study.together import Pool
-from bayescheck.subject import Subject
+from bayescheck.study.workers import Job, cores, on_cores, on_executor, work_on
 from representations.deadline import Deadline
 from representations.decide import BAYESIAN
 from representations.distance import Distance
@@ -26,10 +24,6 @@ if TYPE_CHECKING:
 SUMMARY = ("axioms", "fails_at", "other_prior", "slack")
 EVERYTHING = (*SUMMARY, "conflict", "representation", "bayes_rule", "updating")
 _WORTH_WORKERS = 2.5  # seconds of work left; starting them takes about one
-_BATCH_SECONDS = 0.3
-_CLUSTER_WIDTH = 1024  # batches in flight
-
-Job = tuple[Subject, dict[str, Any]]
 
 
 class Results(Sequence[Result]):
@@ -71,7 +65,7 @@ class Results(Sequence[Result]):
             pending, self._pending = self._pending or self.stream(start=len(self._results)), None
             while places >= len(self._results):
                 self._results.append(next(pending))
-            self._pending = pending
+            self._pending = pending if len(self._results) < len(self) else None
         return self._results[places]
 
     def stream(self, wanted: Iterable[str] = (), start: int = 0) -> Iterator[Result]:
@@ -143,58 +137,24 @@ class Results(Sequence[Result]):
 
     def _work(self, todo: list[Job], wanted: tuple[str, ...]) -> Generator[None, None, None]:
         """Do the jobs in order, pausing after each: here, until workers would pay."""
-        done, spent = 0, 0.0
-        while done < len(todo) and self.executor is None:
-            is_long = spent > 0.3 and spent / done * (len(todo) - done) > _WORTH_WORKERS
-            if (
-                self.jobs != 1
-                and len(todo) - done > 1
-                and (is_long or self.jobs)
-                and _cores(self.jobs) > 1
-            ):
-                break
+        if self.executor is not None:
+            yield from on_executor(todo, wanted, self.executor)
+            return
+        spent = 0.0
+        for done, (subject, known) in enumerate(todo):
+            left = len(todo) - done
+            is_long = spent > 0.3 and spent / done * left > _WORTH_WORKERS
+            if (is_long or self.jobs) and left > 1 and cores(self.jobs) > 1:
+                yield from on_cores(todo[done:], wanted, cores(self.jobs))
+                return
             started = time.monotonic()
-            subject, known = todo[done]
             if not wanted and self._pool and self._pool.is_small:
                 known["verdict"] = self._pool.verdict(subject, Deadline(known["seconds"]))
                 known["seconds"] -= time.monotonic() - started
             else:
-                _do([todo[done]], wanted)
-            done, spent = done + 1, spent + time.monotonic() - started
+                work_on([(subject, known)], wanted)
+            spent += time.monotonic() - started
             yield
-        if done < len(todo):
-            yield from self._elsewhere(todo[done:], wanted)
-
-    def _elsewhere(self, todo: list[Job], wanted: tuple[str, ...]) -> Iterator[None]:
-        """Batches start at one job and grow while jobs are quick, so results keep coming."""
-        executor = self.executor or _local_workers(_cores(self.jobs))
-        width = _CLUSTER_WIDTH if self.executor else 2 * _cores(self.jobs)
-        queue: deque[tuple[list[Job], Future[Any]]] = deque()
-        sent, size = 0, 1
-        try:
-            while queue or sent < len(todo):
-                running = [future for _, future in queue if not future.done()]
-                if sent < len(todo) and len(running) < width:
-                    batch = todo[sent : sent + size]
-                    queue.append((batch, executor.submit(_do, _Parcel(batch), wanted)))
-                    sent += len(batch)
-                elif not queue[0][1].done():
-                    wait(running, return_when=FIRST_COMPLETED)
-                if queue[0][1].done():
-                    batch, future = queue.popleft()
-                    learned, spent = future.result()
-                    size = max(
-                        1, min(2 * size, int(_BATCH_SECONDS * len(batch) / max(spent, 1e-3)))
-                    )
-                    for (_, known), more in zip(batch, learned, strict=True):
-                        known.update(more)
-                        yield
-        finally:
-            if self.executor is None:
-                executor.shutdown(wait=True, kill_workers=bool(queue))
-            else:
-                for _, future in queue:
-                    future.cancel()
 
 
 def check_study(
@@ -219,48 +179,8 @@ def check_study(
         )
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be 1 or more.")
-    if hasattr(executor, "get_executor"):
-        executor = executor.get_executor(pure=False)
     return Results(study, seconds(time_limit), ("distance",) if distance else (), jobs, executor)
-
-
-class _Parcel:
-    """Jobs in a wrapper, so that Dask sends them whole and does not search them for tasks."""
-
-    def __init__(self, jobs: list[Job]) -> None:
-        self.jobs = jobs
-
-    def __iter__(self) -> Iterator[Job]:
-        return iter(self.jobs)
 
 
 def _is_done(known: dict[str, Any], wanted: tuple[str, ...]) -> bool:
     return "verdict" in known and all(name in known.get("done", ()) for name in wanted)
-
-
-def _do(jobs: Iterable[Job], wanted: tuple[str, ...]) -> tuple[list[dict[str, Any]], float]:
-    """What is then known of each job, and the seconds that it took."""
-    learned, started = [], time.monotonic()
-    for subject, known in jobs:
-        Result.of(subject, known).work_out(wanted)
-        known["done"] = {*known.get("done", ()), *wanted}
-        learned.append(known)
-    return learned, time.monotonic() - started
-
-
-def _cores(jobs: int | None) -> int:
-    import loky
-
-    return jobs or loky.cpu_count()
-
-
-def _local_workers(count: int) -> Any:
-    import signal
-
-    import loky
-
-    # Each worker is one core's worth, and leaves Ctrl-C to this process.
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    return loky.ProcessPoolExecutor(
-        count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN), env=threads
-    )
