@@ -28,8 +28,12 @@ def reduced(family):
     return distinct[:, :-1].reshape(shape), distinct[:, -1], family.events @ basis
 
 
-def scip(family, limit):
-    """Rows are linear in shared products w = μu, whose column sums are given to the relaxation."""
+def scip(family, limit, normalised=False):
+    """Rows are linear in shared products w = μu, whose column sums are given to the relaxation.
+
+    With no order, `normalised` has binaries pick a worst and a best outcome. That costs a little on
+    easy families, and on hard ones it keeps the search away from constant utilities.
+    """
     rows, relations, masses = reduced(family)
     rows, masses = rows / (family.scale * masses[0][:, None]), masses / masses[0]
     order, (_, unknowns, outcomes) = family.design.order, rows.shape
@@ -54,6 +58,13 @@ def scip(family, limit):
             model.addCons(utility[upper] >= utility[lower] + margin)
             for line in products:
                 model.addCons(line[upper] >= line[lower])
+    elif normalised:
+        worst, best = ([model.addVar(vtype="B") for _ in utility] for _ in range(2))
+        model.addCons(pyscipopt.quicksum(worst) == 1)
+        model.addCons(pyscipopt.quicksum(best) == 1)
+        for u, is_worst, is_best in zip(utility, worst, best, strict=True):
+            model.addCons(u <= 1 - is_worst)
+            model.addCons(u >= is_best)
     for mass in masses[1:]:
         model.addCons(pyscipopt.quicksum(m * p for m, p in zip(mass, prior, strict=True)) >= margin)
     for row, relation in zip(rows, relations, strict=True):

@@ -5,6 +5,7 @@ python benchmarks/solvers.py [SEED]     (about a quarter of an hour, nearly all 
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 from statistics import geometric_mean
 
 import peers
@@ -27,21 +28,29 @@ class Run:
     peer_agrees: bool | None
 
 
+def best_peer(family):
+    """The quickest of all set-ups. Each gets no longer than the best so far has needed."""
+    set_ups = [partial(peers.scip, normalised=True), peers.smt]
+    set_ups += [peers.scip] * (family.design.order is None)
+    best = None, LIMIT
+    for set_up in set_ups:
+        answer, seconds = set_up(family, best[1])
+        if answer is not None and seconds < best[1]:
+            best = answer, seconds
+    if best[1] < 0.1:  # like ours, a short time is the best of three
+        again = (set_up(family, 2 * best[1] + 0.002) for set_up in set_ups * 2)
+        best = min(
+            [best, *(each for each in again if each[0] is not None)], key=lambda each: each[1]
+        )
+    return best
+
+
 def run(kind, seed):
     family = simulate(kind, seed)
     result, ours = timed(lambda: bayescheck.check(family))
     report = timed(lambda: str(bayescheck.check(family)), repeats=1)[1]
     verified = bool(bayescheck.verify_proof(family, result.proof))
-    # Only the better peer counts, so each gets no longer than the other has needed.
-    answers = [peers.smt(family, 0.05)]
-    answers.append(peers.scip(family, LIMIT if answers[0][0] is None else 0.05))
-    if answers[0][0] is None and answers[1][1] > 0.05:
-        answers.append(peers.smt(family, min(LIMIT, answers[1][1])))
-    answer, peer = min(
-        (each for each in answers if each[0] is not None),
-        key=lambda each: each[1],
-        default=(None, LIMIT),
-    )
+    answer, peer = best_peer(family)
     agrees = None if answer is None else answer == (result.verdict == "bayesian")
     print(
         kind,

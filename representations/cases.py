@@ -43,33 +43,45 @@ class CaseSearch:
     def _is_spent(self) -> bool:
         return self.cases_left <= 0 or not self._patience.remaining
 
-    def decide(self, system: System, depth: int = 0) -> Outcome:
+    def decide(self, system: System, depth: int = 0, in_depth: bool = True) -> Outcome:
+        """`in_depth` asks for the dearer deductions, which are made once on each path."""
         self.deadline.check()
         self.cases_left -= 1
-        system, deductions = deduce(system, self._tags, in_depth=depth == 0)
-        outcome = self._decide_deduced(system, depth)
+        # Most cases fall to the relaxation at once, with no need to deduce anything.
+        matrix = relax(system, self.deadline) if depth and not _is_linear(system) else None
+        if isinstance(matrix, Refutation):
+            return matrix
+        # With nothing known of the utility, a large system does best to settle that first.
+        can_wait = depth == 0 and len(system.rows) > 2 * _FEW_ROWS and not _is_pointed(system)
+        system, deductions = deduce(system, self._tags, in_depth and not can_wait)
+        if can_wait and not (_is_pointed(system) or _is_linear(system)):
+            outcome = self._by_worst_outcome(system, depth, in_depth=True)
+        else:
+            outcome = self._decide_deduced(system, None if deductions else matrix, depth)
         if isinstance(outcome, Refutation):
             for deduction in reversed(deductions):
                 if deduction.tag in outcome.tags:
                     outcome = self._justified(deduction, outcome)
         return outcome
 
-    def _decide_deduced(self, system: System, depth: int) -> Outcome:
-        is_linear = system.pinned is not None or not all(system.sizes)
-        matrix = relax(system, self.deadline, exactly=is_linear)
-        if isinstance(matrix, Refutation):
-            return matrix
-        is_pointed = bool(np.any(system.cones[TASTES].relations == STRICT))
+    def _decide_deduced(self, system: System, matrix: Array | None, depth: int) -> Outcome:
+        """`matrix` is a W that meets the relaxation, if one is known."""
+        is_linear = _is_linear(system)
+        relaxed = relax(system, self.deadline, exactly=is_linear) if matrix is None else matrix
+        if isinstance(relaxed, Refutation):
+            return relaxed
+        matrix = relaxed
+        is_pointed = _is_pointed(system)
         if is_linear:
             if matrix is not None and matrix.any():
                 return system.solution(factors(system, matrix))
             return self._by_worst_outcome(system, depth)
         if matrix is None and is_pointed:
             # The relaxation is too thin for floats.
-            matrix = relax(system, self.deadline, exactly=True)
-            if isinstance(matrix, Refutation):
-                return matrix
-            matrix = None if matrix is None else floats(matrix.ravel()).reshape(system.sizes)
+            relaxed = relax(system, self.deadline, exactly=True)
+            if isinstance(relaxed, Refutation):
+                return relaxed
+            matrix = None if relaxed is None else floats(relaxed.ravel()).reshape(system.sizes)
 
         start = first_guess(system) if matrix is None else rank_one(system, matrix)
         found = fit(system, start, self.deadline, roomy=False)
@@ -107,25 +119,31 @@ class CaseSearch:
         fact, tag = system.cones[side].lifted(form[None])[0], next(self._tags)
         names = [">", "<", "="] if zero_matters else [">=", "<"]
         outcomes = self._each(
-            names, lambda name: _assuming(system, side, fact, name, tag), tag, depth
+            names,
+            lambda name: self.decide(_assuming(system, side, fact, name, tag), depth + 1, False),
+            tag,
         )
         return _split(system, side, fact, tag, outcomes) if isinstance(outcomes, dict) else outcomes
 
-    def _by_worst_outcome(self, system: System, depth: int) -> Outcome:
+    def _by_worst_outcome(self, system: System, depth: int, in_depth: bool = False) -> Outcome:
         tag = next(self._tags)
         names = range(len(system.problem.family.outcomes))
-        outcomes = self._each(names, lambda worst: _with_worst(system, worst, tag), tag, depth)
+        outcomes = self._each(
+            names,
+            lambda worst: self.decide(_with_worst(system, worst, tag), depth + 1, in_depth),
+            tag,
+        )
         if not isinstance(outcomes, dict):
             return outcomes
         return _joined(Worst({x: each.proof for x, each in outcomes.items()}), tag, outcomes)
 
     def _each(
-        self, cases: Sequence[Case], narrowed: Callable[[Case], System], tag: int, depth: int
+        self, cases: Sequence[Case], decided: Callable[[Case], Outcome], tag: int
     ) -> dict[Case, Refutation] | Outcome:
         """A refutation of every case, or else what settles or stops the search."""
         refuted = {}
         for name in cases:
-            outcome = self.decide(narrowed(name), depth + 1)
+            outcome = decided(name)
             if isinstance(outcome, Solution) or (outcome is not None and tag not in outcome.tags):
                 return outcome
             if outcome is not None:
@@ -144,6 +162,15 @@ class CaseSearch:
             assert isinstance(refuted, Refutation)
             cases[name] = refuted
         return _split(system, side, fact, tag, cases)
+
+
+def _is_pointed(system: System) -> bool:
+    """Whether the utility is known not to be constant, and which way it runs."""
+    return bool(np.any(system.cones[TASTES].relations == STRICT))
+
+
+def _is_linear(system: System) -> bool:
+    return system.pinned is not None or not all(system.sizes)
 
 
 def _assuming(system: System, side: int, fact: Array, case: str, tag: int) -> System:

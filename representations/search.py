@@ -14,13 +14,13 @@ from axioms.relation import STRICT, TIE
 from representations.algebraic import is_rational
 from representations.cases import CaseSearch
 from representations.deadline import Deadline, OutOfTime
-from representations.fit import first_guess, fit
+from representations.fit import Fit, first_guess, fit
 from representations.problem import PRIOR, UTILITY, Condition, Problem, Solution
 from representations.proof import Refutation, comparisons_used
 from representations.relax import rank_one, relax
 from representations.snap import snap
 from representations.solvers.threads import one_thread
-from representations.system import Point, System
+from representations.system import TASTES, Point, System
 
 _SAMPLE = 240
 _MOST_BATCHES = 3
@@ -128,10 +128,10 @@ def _solve_together(problem: Problem, deadline: Deadline) -> Solution | Refutati
             more = _worst_rows(system, start, batch)
             if found.fits and not more.size and (point := snap(system, found, deadline)):
                 outcome = system.solution(point)
-            elif not (found.fits or relax_first) and isinstance(
-                relaxed := relax(system, deadline), Refutation
+            elif not (found.fits or relax_first) and (
+                refuted := _relax_after_fit(system, found, deadline)
             ):
-                return relaxed
+                return refuted
             elif more.size and (found.fits or len(sample) < _MOST_BATCHES * batch):
                 sample = np.union1d(sample, more)
                 continue
@@ -144,6 +144,24 @@ def _solve_together(problem: Problem, deadline: Deadline) -> Solution | Refutati
         grown = np.union1d(sample, spread(failed, batch))
         assert len(grown) > len(sample), "a solution of the sample fails the sample"
         sample = grown
+
+
+def _relax_after_fit(system: System, found: Fit, deadline: Deadline) -> Refutation | None:
+    """The relaxation, first on the smallest event at which the fit fails, where slips show best."""
+    problem, family = system.problem, system.problem.family
+    failing = family.event[system.rows[found.values[: len(system.rows)] < 0]]
+    if failing.size and problem.confined:
+        event = int(failing[np.argmin(family.events[failing].sum(axis=1))])
+        rows = problem.rows[family.event[problem.rows] == event]
+        size = int(family.events[event].sum()) * system.sizes[TASTES]
+        if 3 * size < len(rows) and 3 * size < 2 * system.flat.shape[1]:
+            alone = replace(problem, rows=rows, blocks=(event,), conditions=())
+            if isinstance(
+                relaxed := relax(System.of(alone, spread(rows, 10 * size)), deadline), Refutation
+            ):
+                return relaxed
+    relaxed = relax(system, deadline)
+    return relaxed if isinstance(relaxed, Refutation) else None
 
 
 def _exhaustively(system: System, deadline: Deadline) -> Solution | Refutation:
