@@ -111,6 +111,16 @@ def test_sure_outcomes_by_ranking_match_trying_every_utility(subjects, utility):
         )
 
 
+@pytest.mark.parametrize(
+    ("second", "verdict"), [("<", "violated"), ("~", "violated"), (">=", "bayesian")]
+)
+def test_a_reversal_on_one_question(second, verdict):
+    table = [
+        {"left": "on_red", "relation": relation, "right": "half"} for relation in (">", second)
+    ]
+    assert bayescheck.check_study(bayescheck.load_study(ORDERED_URN, table))[0].verdict == verdict
+
+
 def test_repeated_answers_count_each_time_and_a_row_counts_once():
     (result,) = bayescheck.check_study(study("L---R---R---L---L"))
     assert (result.distance().upper, result.distance().drop) == (2, [2, 3])

@@ -1,5 +1,6 @@
 """Verdicts for many subjects at once, when they answered the same questions."""
 
+from collections import defaultdict
 from functools import cached_property, reduce
 from operator import or_
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from axioms.arrays import Array, ranges
 from axioms.family import Family
+from axioms.relation import STRICT
 from bayescheck.subject import Subject
 from representations.deadline import Deadline
 from representations.decide import BAYESIAN, VIOLATED, decide
@@ -66,10 +68,10 @@ class Pool:
 
     def verdict(self, subject: Subject, deadline: Deadline) -> str:
         """One subject's conflict refutes all who repeat it, and one's solution may fit more."""
-        made = reduce(
-            or_, map(self._masks.__getitem__, subject.codes.tolist()), (1 << self.preset) - 1
-        )
-        if any(conflict & made == conflict for conflict in self._conflicts):
+        codes, preset = subject.codes.tolist(), (1 << self.preset) - 1
+        made = reduce(or_, map(self._masks.__getitem__, codes), preset)
+        reverses_itself = made & reduce(or_, map(self._reversals.__getitem__, codes))
+        if reverses_itself or any(conflict & made == conflict for conflict in self._conflicts):
             return VIOLATED
         if any(fitted & made == made for fitted in self._fitted):
             return BAYESIAN
@@ -92,6 +94,16 @@ class Pool:
             ((1 << size) - 1) << start
             for size, start in zip(self.sizes.tolist(), self.starts.tolist(), strict=True)
         ]
+
+    @cached_property
+    def _reversals(self) -> list[int]:
+        """For each reply, the comparisons that run the other way from one of its strict ones."""
+        links, by_pair = self.links.tolist(), defaultdict[tuple[int, int, int], int](int)
+        for row, (better, _, worse, event) in enumerate(links):
+            by_pair[better, worse, event] |= 1 << row
+        against = [by_pair[g, f, event] * (relation == STRICT) for f, relation, g, event in links]
+        pages = zip(self.starts.tolist(), self.sizes.tolist(), strict=True)
+        return [reduce(or_, against[start : start + size], 0) for start, size in pages]
 
 
 def _mask(flags: Array) -> int:
