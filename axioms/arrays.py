@@ -39,11 +39,13 @@ def widened(first: Array, second: Array, terms: int = 1) -> tuple[Array, Array]:
 def product(first: Array, second: Array) -> Array:
     """The exact matrix product."""
     first, second = widened(first, second, first.shape[-1])
-    is_large = first.ndim == second.ndim == 2 and first.size * second.shape[1] > 50_000
+    is_large = (
+        min(first.ndim, second.ndim) > 1 and first.size * second.size > 50_000 * first.shape[-1]
+    )
     if (
         is_large
         and first.dtype != object
-        and largest(first) * largest(second) * len(second) < 1 << 53
+        and largest(first) * largest(second) * first.shape[-1] < 1 << 53
     ):
         # Every partial sum is an integer that a float holds exactly, and BLAS is far quicker.
         return (first.astype(float) @ second.astype(float)).astype(np.int64)

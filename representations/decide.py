@@ -74,6 +74,8 @@ def _with_null(problem: Problem, states: Array) -> Problem:
     # Known odds spread nullity: no mass on a signal may leave none for its hypothesis.
     basis = prior_cone(family.design.assumptions, len(states)).basis
     massless = ~np.any(product(basis, kernel(basis[null])[0]) != 0, axis=1)
+    if massless.all():
+        return replace(problem, null=null, rows=problem.rows[:0], blocks=(PRIOR,), conditions=())
     inside = problem.events[~np.any(family.events[problem.events] & ~massless, axis=1)].tolist()
     new = [event for event in inside if event not in problem.blocks]
     return replace(problem, null=null, blocks=(*problem.blocks, *new))
