@@ -71,7 +71,9 @@ class Family(Sequence[Comparison]):
         self.denominators: Array = integers([denominator for _, denominator in lotteries])
         self._share_denominator()
 
-        used, self._event_names, numbers = _meanings(design.events, np.append(0, self.links[:, 3]))
+        used, self._event_names, numbers = _meanings(
+            design.events, np.insert(self.links[:, 3], 0, 0)
+        )
         self.event = numbers[1:]
         self.events: Array = np.zeros((len(used), len(design.states)), dtype=bool)
         owners = np.repeat(np.arange(len(used)), [len(states) for states in used])

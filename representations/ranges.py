@@ -155,7 +155,11 @@ class Identification:
     def _is_unique(self) -> bool:
         system = self._deduced
         ties = system.flat[system.relations == TIE]
-        return system.pinned is not None and rank(ties) == ties.shape[1] - 1
+        # A line of utilities has two directions, unless something strict picks one.
+        is_directed = np.any(system.cones[TASTES].relations == STRICT) or np.any(
+            system.relations == STRICT
+        )
+        return bool(system.pinned is not None and is_directed and rank(ties) == ties.shape[1] - 1)
 
     @property
     def _is_linear(self) -> bool:

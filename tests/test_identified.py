@@ -44,6 +44,11 @@ def test_a_bilinear_range_is_bracketed_to_the_gap():
     assert not found.exact and 0 < found.gap <= 0.001
 
 
+def test_a_utility_known_only_up_to_its_sign_is_not_pinned():
+    data = bayescheck.check(urn("on_red ~ third", prior={"red": "1/3", "black": "1/3"})).identified
+    assert data.utility("win").outer == Interval(0, 1, True, True)
+
+
 def test_with_no_time_a_range_claims_nothing():
     found = identified("half > on_red").probability("red", seconds=0)
     assert found.outer == Interval(0, 1, True, True) and not found.exact
