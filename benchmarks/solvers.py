@@ -1,6 +1,6 @@
 """`check(family).verdict` against the better of SCIP and Z3, on simulated families.
 
-python benchmarks/solvers.py [SEED]     (about a quarter of an hour, nearly all of it the peers')
+python benchmarks/solvers.py [SEED]     (about twelve minutes, nearly all of it the peers')
 """
 
 import sys

@@ -63,19 +63,22 @@ def against_solvers(folder):
             folder / "design.toml", folder / "choices.csv", by="subject,urn"
         )
 
+    def loop_over(families, peer):
+        return [peer(family, 10) for family in families]
+
     def ours():
         study = load()
         return timed(
             lambda: [result.verdict == "bayesian" for result in bayescheck.check_study(study)], 1
         )
 
-    found, our_time = min((ours() for _ in range(3)), key=lambda run: run[1])
+    found, our_time = min((ours() for _ in range(5)), key=lambda run: run[1])
     for name, peer in (
         ("SCIP", peers.scip),
         ("Z3", partial(peers.smt, solvers=[peers.Z3_COMPLETE])),
     ):
         families = [subject.family for subject in load()]
-        runs, loop = timed(lambda: [peer(family, 10) for family in families])  # noqa: B023
+        runs, loop = timed(partial(loop_over, families, peer), 5, enough=10)
         solving = sum(seconds for _, seconds in runs)
         equal = f"{sum(a == b for a, (b, _) in zip(found, runs, strict=True))} of {len(found)}"
         for what, seconds in ((f"{name} loop", loop), (f"{name}, solve time alone", solving)):

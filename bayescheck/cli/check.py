@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -234,7 +235,7 @@ def _with_progress(results: Iterator["Result"], count: int) -> Iterator["Result"
     with tqdm(total=count, unit=" families", leave=False) as bar:
         for result in results:
             bar.update()
-            with tqdm.external_write_mode():
+            with tqdm.external_write_mode() if sys.stdout.isatty() else nullcontext():
                 yield result
 
 
