@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from axioms.arrays import Array, first_of_each, integers, renumbered
+from axioms.arrays import Array, classes, first_of_each, integers, renumbered
 from axioms.design import EVERYTHING, Design
 from axioms.errors import InputError, quoted
 from axioms.relation import SYMBOLS, read_chain, read_relation
@@ -103,6 +103,11 @@ class Family(Sequence[Comparison]):
         return np.all(self.acts == self.acts[:, :1], axis=1)
 
     @cached_property
+    def alike_states(self) -> Array:
+        """A label for each state, the same where no act or event tells states apart."""
+        return classes(np.vstack([self.acts, self.events]).T)
+
+    @cached_property
     def by_event(self) -> list[Array]:
         """The indices of the comparisons made at each event."""
         counts = np.bincount(self.event, minlength=len(self.events))
@@ -149,24 +154,28 @@ class Family(Sequence[Comparison]):
             return np.full(len(left), self.scale)
         return np.lcm(self.act_scales[left], self.act_scales[right])
 
-    def differences(self, left: Array, right: Array, prizes: Array | None = None) -> Array:
+    def differences(
+        self, left: Array, right: Array, prizes: Array | None = None, states: Array | None = None
+    ) -> Array:
         """f − g for pairs of acts, times their `scales`, as [pair, state, outcome].
 
         `prizes`, a linear image of `numerators`, gives the same image of the differences.
+        `states` keeps only those.
         """
         prizes = self.numerators if prizes is None else prizes
-        better, worse = self.acts[left], self.acts[right]
+        acts = self.acts if states is None else self.acts[:, states]
+        better, worse = acts.take(left, axis=0), acts.take(right, axis=0)
         if self.scale is not None:
-            return prizes[better] - prizes[worse]
-        pairs, states = np.nonzero(better != worse)
+            return prizes.take(better, axis=0) - prizes.take(worse, axis=0)
+        pairs, places = np.nonzero(better != worse)
         scales = self.scales(left, right)[pairs]
         f, g = (
             prizes[each].T * (scales // self.denominators[each].astype(object))
-            for each in (better[pairs, states], worse[pairs, states])
+            for each in (better[pairs, places], worse[pairs, places])
         )
         entries = integers((f - g).T).reshape(len(pairs), prizes.shape[1])
         table = np.zeros((*better.shape, *prizes.shape[1:]), dtype=entries.dtype)
-        table[pairs, states] = entries
+        table[pairs, places] = entries
         return table
 
     def subset(self, numbers: Iterable[int]) -> "Family":

@@ -40,17 +40,22 @@ class System:
         family = problem.family
         beliefs, tastes = belief_cone(problem, rows, merge_states), taste_cone(problem)
         prizes = product(family.numerators, tastes.basis)
-        tensor = family.differences(family.left[rows], family.right[rows], prizes)
+        is_plain, states = beliefs.size == len(beliefs.basis), np.arange(len(family.states))
+        # Where the basis will add states up anyway, one of each kind is enough.
+        kinds = states if is_plain else first_of_each(family.alike_states)
+        tensor = family.differences(
+            family.left[rows], family.right[rows], prizes, None if is_plain else kinds
+        )
         if problem.confined:
-            tensor *= family.events[family.event[rows], :, None]
-        count = len(family.states)
-        if beliefs.size < len(beliefs.basis):
+            tensor *= family.events[:, kinds][family.event[rows], :, None]
+        if not is_plain:
+            members = (family.alike_states[kinds, None] == family.alike_states).astype(np.int64)
+            bases = product(
+                members, beliefs.basis.reshape(len(problem.blocks), len(states), beliefs.size)
+            )
             owners = problem.block_of[family.event[rows]]
-            parts, order = [], []
-            for place, block in enumerate(problem.blocks):
-                order.append(np.flatnonzero(owners == block))
-                basis = beliefs.basis[place * count : (place + 1) * count]
-                parts.append(product(basis.T, tensor[order[-1]]))
+            order = [np.flatnonzero(owners == block) for block in problem.blocks]
+            parts = [product(basis.T, tensor[own]) for basis, own in zip(bases, order, strict=True)]
             tensor, rows = np.concatenate(parts), rows[np.concatenate(order)]
         return cls(problem, rows, tensor, family.relation[rows], (beliefs, tastes))
 
@@ -180,7 +185,7 @@ def _alike_states(problem: Problem) -> Array:
     family = problem.family
     forms = [c.form for c in problem.conditions if c.about != UTILITY]
     masks = [*problem.known_positive, *([] if problem.null is None else [problem.null])]
-    labels = classes(np.vstack([family.acts, family.events, *masks, *forms]).T)
+    labels = classes(np.vstack([family.alike_states, *masks, *forms]).T)
     return labels[first_of_each(labels), None] == labels
 
 
