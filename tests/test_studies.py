@@ -341,8 +341,16 @@ def test_a_dask_cluster_gives_identical_results(noisy):
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
 
 
-def test_the_tidy_table():
-    frame = bayescheck.check_study(study("LLLL", "LRL-"), distance=True).to_frame()
+def test_the_tidy_table(tmp_path):
+    results = bayescheck.check_study(study("LLLL", "LRL-"), distance=True)
+    results.to_csv(tmp_path / "t.csv")
+    assert (
+        (tmp_path / "t.csv")
+        .read_text()
+        .splitlines()[2]
+        .startswith("1,violated,expected_utility,1,1")
+    )
+    frame = results.to_frame()
     shown = frame[["subject", "verdict", "independence", "missing", "distance_upper"]]
     assert shown.to_numpy().tolist() == [
         ["0", "bayesian", "holds", 0, 0],

@@ -24,7 +24,7 @@ from bayescheck.report.plain import unguarded
 _HEADER_ROWS = 50
 _SEPARATORS = ",;\t|"
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls")
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +92,8 @@ def read_table(source: Any, wanted: Collection[str], sheet: str | None = None) -
     if not isinstance(source, str | os.PathLike):
         return _from_memory(source, names)
     suffix = Path(source).suffix.lower()
+    if suffix in (".ods", ".numbers", ".sav", ".rds"):
+        raise InputError(f"{suffix} files are not read. Save it as CSV or .xlsx.")
     if suffix not in (*_WORKBOOKS, ".dta", ".parquet", ".pq"):
         return _from_rows(_text_rows(read_text(source), names), names)
     data = io.BytesIO(read_bytes(source))
@@ -151,7 +153,7 @@ def _sheet_rows(
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
         sheets = {
-            name: _unmerged(book.get_sheet_by_name(name, load_merged_cells=suffix != ".ods"))
+            name: _unmerged(book.get_sheet_by_name(name, load_merged_cells=True))
             for name in (book.sheet_names if sheet is None else [sheet])
         }
     except CalamineError as error:
