@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
-from axioms.errors import InputError, located, quoted, unknown
+from axioms.errors import InputError, located, quoted, require_known
 from axioms.numbers import chance, decimal_text, distribution
 
 _NEVER = Fraction(0)
@@ -98,9 +98,7 @@ class Act(Mapping[Any, Lottery]):
         """fAg: this act on the event (a collection of states, or one), the other off it."""
         self._require_same_states(other)
         states = [event] if isinstance(event, str) else event
-        for state in states:
-            if state not in self:
-                raise unknown("state", state, self)
+        require_known("state", states, self)
         return Act({state: (self if state in states else other)[state] for state in self})
 
     def _require_same_states(self, other: "Act") -> None:

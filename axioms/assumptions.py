@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from axioms.errors import InputError, located, quoted, unknown
+from axioms.errors import InputError, located, quoted, require_known, unknown
 from axioms.numbers import chance
 
 UTILITY_SHAPES = ("any", "increasing", "concave", "linear")
@@ -46,10 +46,7 @@ def read_assumptions(
     find_event: Callable[[Any], States],
 ) -> Assumptions:
     """Check an `assume` block. `find_event` turns a name, or None for Ω, into states."""
-    keys = ("utility", "prior", "possible", "rounding")
-    for key in block:
-        if key not in keys:
-            raise unknown("key", key, keys)
+    require_known("key", block, ("utility", "prior", "possible", "rounding"))
 
     utility = block.get("utility", "increasing" if has_amounts else "any")
     if utility not in UTILITY_SHAPES:

@@ -1,6 +1,6 @@
 """The one error for bad input, and helpers that say where it is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -48,3 +48,10 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     else:
         hint = ""
     return InputError(f"unknown {kind} {quoted(name)}.{hint}")
+
+
+def require_known(kind: str, names: Iterable[object], known: Collection[object]) -> None:
+    """Refuse the first of the names that is not known."""
+    for name in names:
+        if name not in known:
+            raise unknown(kind, name, known)

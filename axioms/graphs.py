@@ -98,10 +98,6 @@ class Graphs:
             self._at[event] = EventGraph(acts, graph)
         return self._at[event]
 
-    def when(self, event: int) -> str:
-        """The event, as a phrase."""
-        return f"given {self.family.event_name(event)}" if event else "before any news"
-
     def verb(self, rank: int) -> str:
         return "above" if rank == STRICT else "at least as high as"
 

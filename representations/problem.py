@@ -13,6 +13,7 @@ import numpy as np
 from axioms.arrays import Array, product, widened
 from axioms.family import Family
 from axioms.relation import satisfied
+from representations.algebraic import is_rational
 
 PRIOR = 0  # the prior is the belief of event 0, Ω
 UTILITY = -1
@@ -36,6 +37,10 @@ class Solution:
 
     utility: Array
     beliefs: dict[int, Array]
+
+    @property
+    def is_rational(self) -> bool:
+        return all(map(is_rational, [self.utility, *self.beliefs.values()]))
 
     def weights(self, family: Family) -> Array:
         """Each event's weights on the states."""
@@ -126,10 +131,14 @@ class Problem:
     @cached_property
     def events(self) -> Array:
         """The events that are conditioned on."""
+        return np.flatnonzero(self.conditioned_on(self.rows))
+
+    def conditioned_on(self, rows: Array) -> Array:
+        """A mask of the events that these rows, or the conditions, are about."""
         used = np.zeros(len(self.family.events), dtype=bool)
-        used[self.family.event[self.rows]] = True
+        used[self.family.event[rows]] = True
         used[[c.about for c in self.conditions if c.about != UTILITY]] = True
-        return np.flatnonzero(used)
+        return used
 
     @cached_property
     def known_positive(self) -> list[Array]:

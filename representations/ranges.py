@@ -18,7 +18,7 @@ import numpy as np
 from axioms.arrays import Array, integers, product
 from axioms.relation import STRICT, TIE, WEAK, satisfied
 from representations import linear
-from representations.algebraic import Algebraic, Number, is_rational, quotient
+from representations.algebraic import Algebraic, Number, quotient
 from representations.deadline import Deadline, OutOfTime
 from representations.decide import allowing_nulls
 from representations.deduce import deduce
@@ -282,7 +282,7 @@ class Identification:
         solution, about = end.best, end.quantity.about
         assert solution is not None
         end.pushed = True
-        if not all(map(is_rational, [solution.utility, *solution.beliefs.values()])):
+        if not solution.is_rational:
             return
         free = about if about == UTILITY or about in solution.beliefs else PRIOR
         problem = self.problem

@@ -8,7 +8,6 @@ import numpy as np
 from axioms.arrays import Array, primitive, product
 from axioms.relation import STRICT, TIE, satisfied
 from representations import linear
-from representations.algebraic import is_rational
 from representations.deadline import Deadline, OutOfTime
 from representations.problem import PRIOR, UTILITY, Problem, Solution
 from representations.search import solve, spread
@@ -22,7 +21,7 @@ def simplest(problem: Problem, solution: Solution, deadline: Deadline) -> Soluti
     """A solution as good as this one, with the same null events. Time may cut the work short."""
     with suppress(OutOfTime):
         solution = _widest(problem, solution, deadline)
-    if all(map(is_rational, [solution.utility, *solution.beliefs.values()])):
+    if solution.is_rational:
         with suppress(OutOfTime):
             for free in (UTILITY, *solution.beliefs):
                 solution = _rounder(Slice.of(problem, solution, free), deadline)
@@ -75,14 +74,15 @@ def _roundest(part: Slice, rows: Array, deadline: Deadline) -> Array | None:
     room = kernel(forms[relations == TIE])[0]
     if room.shape[1] < 2:
         return None
-    directions = primitive(product(cone.basis, room).T).T
+    spanning = product(cone.basis, room)
+    directions = primitive(spanning.T).T
     if directions.dtype == object:
         return None
     shift = np.ones((len(value), int(is_utility)))
     near = np.linalg.lstsq(np.column_stack([directions, shift]), linear.floats(value))[0][
         : room.shape[1]
     ]
-    scales = np.gcd.reduce(product(cone.basis, room), axis=0).astype(object)
+    scales = np.gcd.reduce(spanning, axis=0).astype(object)
     on_directions = primitive(
         product(forms, room).astype(object) * (np.lcm.reduce(scales) // scales)
     )

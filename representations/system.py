@@ -113,11 +113,8 @@ class System:
             tensor = product(tensor, change) if side == TASTES else product(change.T, tensor)
         else:
             cone = cone.given(facts, relation, tags)
-        return self.with_cone(side, cone, tensor)
-
-    def with_cone(self, side: int, cone: Cone, tensor: Array | None = None) -> "System":
         cones = (cone, self.cones[TASTES]) if side == BELIEFS else (self.cones[BELIEFS], cone)
-        return replace(self, cones=cones, tensor=self.tensor if tensor is None else tensor)
+        return replace(self, cones=cones, tensor=tensor)
 
     def fixing(self, side: int, value: Array) -> tuple[Array, Array]:
         """The linear rows, and their relations, that the other side must meet."""
@@ -197,9 +194,7 @@ def _as_prior(cone: Cone, problem: Problem, rows: Array) -> Cone:
         cone = cone.where_zero(zeros, frozenset({GIVEN}))[0]
     if problem.possible:
         cone = cone.given(np.array(problem.possible, dtype=np.int64), STRICT)
-    used = np.zeros(len(family.events), dtype=bool)
-    used[family.event[rows]] = True
-    used[[c.about for c in problem.conditions if c.about != UTILITY]] = True
+    used = problem.conditioned_on(rows)
     used[list(problem.blocks)] = False
     cone = cone.given(family.events[used].astype(np.int64), STRICT, NOT_NULL)
     return cone.tidied() if cone.equalities else cone

@@ -125,7 +125,8 @@ def _check_family(request: _Request) -> list["Result"]:
             time_limit=request.time_limit,
             jobs=request.jobs,
         )
-        more.append(_echo_sections([power_section(found)], after=True)[0])
+        more.append(power_section(found))
+        _echo_sections(more[-1:], after=True)
     _save_data(request, [result])
     if request.html or request.latex:
         _save_pages(request, result_outline(result, worked=True) + more, [result], None)
@@ -212,18 +213,18 @@ def _print_result(request: _Request, result: "Result") -> list["Section"]:
     from bayescheck.report.queries import Queries
 
     queries = Queries.ask(result, request.range_of, request.implies, request.time_limit)
+    answers = queries.sections()
     if request.as_json:
         click.echo(json.dumps(result.to_dict() | queries.data()))
     else:
-        _echo_sections(result_outline(result) + queries.sections(), after=bool(result.group))
-    return queries.sections()
+        _echo_sections(result_outline(result) + answers, after=bool(result.group))
+    return answers
 
 
-def _echo_sections(sections: list["Section"], after: bool) -> list["Section"]:
+def _echo_sections(sections: list["Section"], after: bool) -> None:
     from bayescheck.report.text import outline_text
 
     click.echo("\n" * after + outline_text(sections))
-    return sections
 
 
 def _with_progress(results: Iterator["Result"], count: int) -> Iterator["Result"]:

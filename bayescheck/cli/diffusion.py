@@ -6,13 +6,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from axioms.errors import InputError, located, quoted
+from bayescheck.cli.options import together
 
 if TYPE_CHECKING:
     from representations.learning.floats import Floats
@@ -59,7 +59,7 @@ def _shared_options(**defaults: str) -> Callable[[Any], Any]:
         ),
         click.option("--plot", metavar="FILE", help="Draw the paths, as PNG, SVG or PDF."),
     ]
-    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+    return together(*options)
 
 
 @click.group()

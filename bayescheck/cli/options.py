@@ -10,7 +10,7 @@ from axioms.errors import InputError
 from bayescheck.extras import need
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
@@ -20,7 +20,7 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
-reading = _together(
+reading = together(
     click.option("--by", metavar="COL,COL", help="Group rows by these columns [subject]."),
     click.option(
         "--choices",
@@ -36,7 +36,7 @@ reading = _together(
     ),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet to read."),
 )
-running = _together(
+running = together(
     click.option(
         "--time-limit",
         type=click.FloatRange(min=0),
@@ -49,7 +49,7 @@ running = _together(
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
-sampling = _together(
+sampling = together(
     click.option(
         "--samples",
         type=click.IntRange(1, 1_000_000),

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from axioms.family import Family
-from axioms.relation import STRICT, TIE
+from axioms.relation import STRICT, SYMBOLS, TIE
 from bayescheck.report.plain import printable
 from bayescheck.result import Result
 
@@ -68,9 +68,7 @@ def hasse(family: Family, event: int, marked: Collection[int] = ()) -> nx.MultiD
     for tail, relation, head, is_cited in dict.fromkeys(edges):
         is_idle = tail == head and relation != STRICT
         if is_cited or (not is_idle and ((tail, head) in covering or (tail, head) in upward)):
-            diagram.add_edge(
-                tail, head, relation={STRICT: ">", TIE: "~"}.get(relation, ">="), marked=is_cited
-            )
+            diagram.add_edge(tail, head, relation=SYMBOLS[relation], marked=is_cited)
 
     _lay_out(diagram, downward)
     return diagram

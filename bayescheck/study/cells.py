@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from axioms.design import Design, Names
-from axioms.errors import InputError, quoted, unknown
+from axioms.errors import InputError, quoted, require_known, unknown
 from axioms.numbers import chance, exact, fraction_text, is_number
 from bayescheck.files.tables import Column, Table, folded
 
@@ -54,9 +54,7 @@ class Source:
         """From a design's table such as { column = "p", unit = "%" }, or from a plain value."""
         if not isinstance(spec, Mapping):
             return cls(value=as_cell(spec))
-        keys = ("column", "value", "codes", "unit", "out_of")
-        for key in spec.keys() - keys:
-            raise unknown("key", key, keys)
+        require_known("key", spec, ("column", "value", "codes", "unit", "out_of"))
         if "value" in spec:
             return cls(value=as_cell(spec["value"]))
         if spec.get("column", column) is None:
@@ -149,17 +147,15 @@ class NameFinder:
 
     def event(self, text: str) -> int | None:
         """The number of the event's name, or None if the cell is blank."""
-        if text not in self.design.events.number_of and text.startswith("["):
+        known = self.design.events.number_of
+        if text in known:
+            return known[text]
+        if text.startswith("["):
             return self.design.find_event(_written_out(text))
         for reading in _readings(text):
             with suppress(InputError):
-                whole = fraction_text(exact(reading))
-                text = (
-                    whole
-                    if text not in self.design.events.number_of
-                    and whole in self.design.events.number_of
-                    else text
-                )
+                if (name := fraction_text(exact(reading))) in known:
+                    return known[name]
         return _loosely(text, self.design.events, self._events, self.design.find_event)
 
 

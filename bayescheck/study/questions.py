@@ -12,6 +12,7 @@ from axioms.numbers import decimal_text
 from axioms.relation import STRICT, TIE, WEAK, read_relation
 from bayescheck.files.tables import folded
 from bayescheck.study.cells import NameFinder, is_missing, read_chance
+from bayescheck.study.layout import ANSWERING
 from bayescheck.subject import Reply
 
 _TIES = ("indifferent", "~", "∼")
@@ -99,11 +100,7 @@ class RowReader:
         forms = [role for role in ("right", "menu", "event", "list") if self._has(role, cells)]
         if len(forms) > 1:
             raise InputError(f"it has both {forms[0]} and {forms[1]}. A row holds one question.")
-        answers = [
-            role
-            for role in ("relation", "choice", "probability", "switch")
-            if self._has(role, cells)
-        ]
+        answers = [role for role in ANSWERING if self._has(role, cells)]
         if not forms:
             if answers or self._has("left", cells):
                 role = [*answers, "left"][0]

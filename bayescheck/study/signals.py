@@ -1,13 +1,13 @@
 """A design's [signals] block, which stands in for its states, events, bets and known odds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from axioms.assumptions import KnownChance
 from axioms.design import Design
-from axioms.errors import InputError, located, quoted, unknown
+from axioms.errors import InputError, located, quoted, require_known, unknown
 from axioms.numbers import decimal_text, distribution, exact
 from bayescheck.files.tables import folded
 from bayescheck.study.cells import Source, is_missing, read_chance, with_point
@@ -217,9 +217,8 @@ class Signals:
         return Setting(prior, likelihoods, tuple(int(each) for each in rounds if each))
 
 
-def _require_table(table: Any, keys: Iterable[str] | None = None) -> None:
+def _require_table(table: Any, keys: Collection[str] | None = None) -> None:
     if not isinstance(table, Mapping):
         raise InputError(f"{quoted(table)} should be a table, like {{ name = value }}.")
-    for key in table if keys is not None else ():
-        if key not in (keys or ()):
-            raise unknown("key", key, keys or ())
+    if keys is not None:
+        require_known("key", table, keys)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from axioms.acts import Act
-from axioms.errors import InputError, located, quoted, unknown
+from axioms.errors import InputError, located, quoted, require_known
 from axioms.numbers import chance
 from representations.models.beliefs import (
     Belief,
@@ -62,8 +62,7 @@ def conservative(prior: Mapping[Any, Any], utility: Mapping[Any, Any], weight: o
 def state_dependent(prior: Mapping[Any, Any], utilities: Mapping[Any, Mapping[Any, Any]]) -> Model:
     """Expected utility under μ(· | A), with `utilities[state][outcome]`."""
     before = read_belief(prior)
-    for stranger in (state for state in utilities if state not in before):
-        raise unknown("state", stranger, before)
+    require_known("state", utilities, before)
     tastes = {}
     for state in before:
         with located(f"utility in {quoted(state)}"):

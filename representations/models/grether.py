@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from axioms.errors import InputError, located, quoted, unknown
+from axioms.errors import InputError, located, quoted, require_known
 from axioms.numbers import exact
 from representations.models.beliefs import (
     Event,
@@ -43,8 +43,7 @@ def grether(
     """
     before = read_belief(prior)
     powers = _power("prior_power", prior_power), _power("likelihood_power", likelihood_power)
-    for stranger in (each for each in likelihood if each not in before):
-        raise unknown("hypothesis", stranger, before)
+    require_known("hypothesis", likelihood, before)
     tables = {h: read_belief(likelihood.get(h, {}), f"likelihood of {quoted(h)}") for h in before}
     signals = dict.fromkeys(signal for table in tables.values() for signal in table)
     given = {h: {f"{h}_{s}": tables[h].get(s, Fraction()) for s in signals} for h in before}

@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from axioms.errors import InputError, located, quoted, unknown
+from axioms.errors import InputError, located, quoted, require_known
 from axioms.numbers import distribution, exact, is_number
 from representations.algebraic import Algebraic
 from representations.representation import Representation
@@ -83,17 +83,15 @@ def _states(key: Any, events: Mapping[Any, Any], known: Mapping[Any, Any]) -> se
     if key not in events and key not in known and not isinstance(key, tuple | frozenset):
         raise InputError("the event's states are not known. List them, or name them in `events`.")
     states = set(events.get(key, [key] if key in known else key))
-    for state in states - known.keys():
-        raise unknown("state", state, known)
+    require_known("state", states, known)
     if not states:
         raise InputError("the event is empty.")
     return states
 
 
 def _belief(chances: Mapping[Any, Any], states: Mapping[Any, Any] | None) -> dict[Any, sympy.Expr]:
-    for state in chances if states is not None else ():
-        if state not in (states or {}):
-            raise unknown("state", state, states or {})
+    if states is not None:
+        require_known("state", chances, states)
     if all(map(is_number, chances.values())):
         numerators, denominator = distribution(list(chances.values()))
         values = [sympy.Rational(numerator, denominator) for numerator in numerators]

@@ -57,9 +57,8 @@ def check_events(
         name, indices = family.event_name(event), family.by_event[event]
         inside = np.flatnonzero(family.events[event])
         states = [family.states[state] for state in inside]
-        rows = product(
-            family.differences(family.left[indices], family.right[indices])[:, inside], scaled
-        )
+        differences = family.differences(family.left[indices], family.right[indices], states=inside)
+        rows = product(differences, scaled)
         relations = family.relation[indices]
         mass = field.matrix([[representation.prior[state] for state in states]])
         total = sum(mass.to_list()[0], field.domain.zero)

@@ -12,7 +12,7 @@ from typing import Any
 import sympy
 from sympy import Eq, Expr
 
-from axioms.errors import InputError, unknown
+from axioms.errors import InputError, require_known
 from representations.symbolic.theorem_steps import Formula, Inference, Premise, infer, sgn
 
 AXIOMS = ("constant_act_consistency", "non_null", "consequentialism", "dynamic_consistency")
@@ -72,8 +72,7 @@ def derive_theorem(
     if not 0 < time_limit <= 10**6:
         raise InputError("the time limit should be a positive number of seconds, up to a million.")
     missing = {without} if isinstance(without, str) else set(without)
-    for name in sorted(missing.difference(AXIOMS, REPRESENTATION)):
-        raise unknown("hypothesis", name, AXIOMS + REPRESENTATION)
+    require_known("hypothesis", sorted(missing), AXIOMS + REPRESENTATION)
 
     symbols = _Symbols(states, outcomes, event_size)
     steps = []
