@@ -25,6 +25,7 @@ from representations.learning.conjugate import (
 from representations.learning.finite import Finite
 from representations.learning.normal import Normal, NormalPrecision
 from representations.learning.prior import Prior
+from representations.symbolic.factoring import factored
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def prove_conjugacy(
         residuals = _finite_residuals(prior, observations, posterior)
     else:
         residuals = _density_residuals(prior, observations, posterior)
-    reduced = {name: sympy.factor(residual) for name, residual in residuals.items()}
+    reduced = {name: factored(residual) for name, residual in residuals.items()}
     if any(residual != 0 and residual.has(sympy.Float) for residual in reduced.values()):
         raise InputError("Floats are rounded, so they prove nothing. Give fractions or symbols.")
     return ConjugacyProof(prior, tuple(observations), posterior, reduced)

@@ -14,6 +14,8 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
+from representations.symbolic.factoring import factored
+
 H, L, X, dX, l0 = sympy.symbols("H L X dX l_0", real=True)
 sigma, p, t, dt = sympy.symbols("sigma p t dt", positive=True)
 m, dZ, dp = sympy.symbols("m dZ dp", real=True)
@@ -153,7 +155,7 @@ def from_ito_lemma() -> Derivation:
 
 def _reduced(expression: Expr) -> Expr:
     """Lowest terms. Exponents are split first, so that equal exponentials are seen to be equal."""
-    return sympy.factor(expression.doit().replace(exp, lambda power: sympy.expand(exp(power))))
+    return factored(expression.doit().replace(exp, lambda power: sympy.expand(exp(power))))
 
 
 class _DifferentialsLast(Printer):

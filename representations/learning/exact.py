@@ -12,6 +12,7 @@ import sympy
 from axioms.errors import InputError
 from axioms.numbers import exact
 from representations.learning.floats import require
+from representations.symbolic.factoring import factored
 
 Number: TypeAlias = Any
 """An int, a Fraction, a float or a SymPy expression."""
@@ -121,7 +122,7 @@ def divide(top: Any, bottom: Number) -> Any:
 
 
 def tidy(value: Number) -> Number:
-    return plain(sympy.factor(value) if isinstance(value, sympy.Expr) else value)
+    return plain(factored(value) if isinstance(value, sympy.Expr) else value)
 
 
 def decimal(name: str, value: Any) -> Fraction:

@@ -17,6 +17,7 @@ from sympy import Expr, Symbol
 from sympy.core.evalf import PrecisionExhausted
 
 from representations.symbolic.bayes import expression
+from representations.symbolic.factoring import factored
 from representations.symbolic.rules_domain import Domain, Point, symbols_in
 from representations.symbolic.rules_input import read_rule
 from representations.symbolic.rules_solving import cases
@@ -167,8 +168,8 @@ class _Rule:
             return True
         generic = gap.xreplace(self.domain.generic)
         # Each base is factored, so that powers of equal things are seen to be equal.
-        split = generic.replace(sympy.Pow, lambda base, power: sympy.factor(base) ** power)
-        split = split.replace(sympy.log, lambda x: sympy.expand_log(sympy.log(sympy.factor(x))))
+        split = generic.replace(sympy.Pow, lambda base, power: factored(base) ** power)
+        split = split.replace(sympy.log, lambda x: sympy.expand_log(sympy.log(factored(x))))
         return bool(sympy.simplify(sympy.expand_power_base(split)) == 0)
 
     def _conditions(self, gaps: list[Expr]) -> Iterator[list[Expr]]:
@@ -192,7 +193,7 @@ class _Rule:
 def _at(terms: list[Expr], points: list[Point]) -> list[Expr]:
     values = (term.xreplace(point) for point in points for term in terms)
     finite = (value for value in values if not value.has(sympy.nan, sympy.zoo, sympy.Piecewise))
-    return [sympy.factor(sympy.expand_power_base(value)) for value in finite]
+    return [factored(sympy.expand_power_base(value)) for value in finite]
 
 
 def _is_smooth(gap: Expr, point: Point) -> bool:

@@ -9,6 +9,7 @@ from itertools import chain
 import sympy
 from sympy import Expr, Symbol
 
+from representations.symbolic.factoring import factored
 from representations.symbolic.rules_domain import Point, symbols_in
 
 
@@ -21,7 +22,7 @@ def cases(equations: list[Expr]) -> list[Point] | None:
     >>> cases([(a - 1) * (b**3 - 8)])
     [{a: 1}, {b: 2}]
     """
-    numerators = [sympy.factor(sympy.together(each).as_numer_denom()[0]) for each in equations]
+    numerators = [factored(sympy.together(each).as_numer_denom()[0]) for each in equations]
     if any(each.is_zero is False for each in numerators):
         return []
     open_ones = [each for each in dict.fromkeys(numerators) if each.free_symbols]
@@ -35,7 +36,7 @@ def cases(equations: list[Expr]) -> list[Point] | None:
     for equation in chain(*map(reversed, bases), sorted(open_ones, key=sympy.count_ops)):
         factors = (
             each.as_base_exp()[0] if each.is_Pow and each.exp.is_positive else each
-            for each in sympy.Mul.make_args(sympy.factor(equation))
+            for each in sympy.Mul.make_args(factored(equation))
         )
         splits = [_roots(factor) for factor in factors if factor.is_zero is not False]
         if None not in splits:

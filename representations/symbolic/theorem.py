@@ -13,6 +13,7 @@ import sympy
 from sympy import Eq, Expr
 
 from axioms.errors import InputError, require_known
+from representations.symbolic.factoring import factored
 from representations.symbolic.theorem_steps import Formula, Inference, Premise, infer, sgn
 
 AXIOMS = ("constant_act_consistency", "non_null", "consequentialism", "dynamic_consistency")
@@ -252,7 +253,7 @@ def _lead(belief: Payoffs, first: Payoffs, second: Payoffs) -> Expr:
     """How much more the first act is worth than the second."""
     lead = _dot(belief, [one - other for one, other in zip(first, second, strict=True)])
     # Acts with generic payoffs have no common factor, and read better state by state.
-    return lead if len(set(first)) > 2 else sympy.factor(lead)
+    return lead if len(set(first)) > 2 else factored(lead)
 
 
 def _alike(one: Expr, other: Expr) -> Formula:

@@ -120,6 +120,19 @@ def test_every_pair_is_proved_and_every_wrong_parameter_rejected():
             assert not prove_conjugacy(proof.prior, proof.observations, wrong), field.name
 
 
+@pytest.mark.parametrize("unlucky_seed", [39, 133, 180])
+def test_a_symbolic_update_does_not_chase_factors_that_are_not_there(unlucky_seed, monkeypatch):
+    monkeypatch.setattr(
+        "sympy.polys.factortools.dmp_zz_wang_hensel_lifting",
+        lambda *_: pytest.fail("SymPy began to split an irreducible polynomial"),
+    )
+    a, b, u, v = sympy.symbols("a b u v", positive=True)
+    m, n, r, s, x, y = sympy.symbols("m n r s x y", real=True)
+    sympy.core.random.seed(unlucky_seed)
+    posterior = NormalPrecision([m, n], [[a, r], [r, b]], [[u, s], [s, v]]).update([x, y])
+    assert posterior.precision.tolist() == [[a + u, r + s], [r + s, b + v]]
+
+
 def test_the_proof_is_about_the_update_that_the_code_makes():
     @dataclass(frozen=True)
     class FailuresFirst(Beta):
