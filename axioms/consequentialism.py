@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from axioms.arrays import Array, classes, renumbered
 from axioms.finding import Witness
 from axioms.graphs import Graphs, merging_closes_cycle
+from axioms.support.arrays import Array, classes, renumbered
 
 
 def witnesses(graphs: Graphs) -> Iterator[Witness]:

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from axioms.arrays import Array, batches, classes, matches
 from axioms.finding import Witness
 from axioms.graphs import Graphs
-from axioms.relation import STRICT
+from axioms.support.arrays import Array, batches, classes, matches
+from axioms.support.relation import STRICT
 
 
 def witnesses(graphs: Graphs) -> Iterator[Witness]:

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from axioms.arrays import Array, renumbered
-from axioms.digraph import Digraph, has_cycle
-from axioms.family import Family
-from axioms.relation import STRICT
+from axioms.preferences.family import Family
+from axioms.support.arrays import Array, renumbered
+from axioms.support.digraph import Digraph, has_cycle
+from axioms.support.relation import STRICT
 
 
 @dataclass(frozen=True, eq=False)

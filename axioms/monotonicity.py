@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from axioms.arrays import Array, batches, matches, widened
 from axioms.finding import Witness
 from axioms.graphs import Graphs
-from axioms.relation import STRICT
+from axioms.support.arrays import Array, batches, matches, widened
+from axioms.support.relation import STRICT
 
 # Whether a cut exists is NP-hard in general. Past this many tries, the pattern alone counts.
 _MAX_CUTS = 2000

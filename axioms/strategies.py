@@ -13,9 +13,9 @@ from typing import Any
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from axioms.acts import Act, Lottery
-from axioms.build import from_comparisons
-from axioms.family import Family
+from axioms.preferences.acts import Act, Lottery
+from axioms.preferences.builders import from_comparisons
+from axioms.preferences.family import Family
 
 Labels = Iterable[Hashable]
 Chances = dict[Any, Fraction]

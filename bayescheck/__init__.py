@@ -11,8 +11,8 @@ from typing import Any
 
 # Each name loads on first use, which keeps the command quick to start.
 _NAMES = {
-    "axioms.acts": ("Act", "Lottery"),
-    "axioms.build": (
+    "axioms.preferences.acts": ("Act", "Lottery"),
+    "axioms.preferences.builders": (
         "from_arrays",
         "from_comparisons",
         "from_graphs",
@@ -20,9 +20,9 @@ _NAMES = {
         "from_scores",
         "to_graphs",
     ),
-    "axioms.design": ("Design",),
-    "axioms.errors": ("InputError",),
-    "axioms.family": ("Family",),
+    "axioms.preferences.design": ("Design",),
+    "axioms.support.errors": ("InputError",),
+    "axioms.preferences.family": ("Family",),
     "bayescheck.audit.counterexamples": (
         "NotBayesian",
         "assert_bayesian",
@@ -31,16 +31,17 @@ _NAMES = {
     ),
     "bayescheck.audit.elicitation": ("elicit",),
     "bayescheck.audit.questionnaire": ("questions",),
-    "bayescheck.checking": ("check",),
+    "bayescheck.analysis.check": ("check",),
     "bayescheck.files.families": ("load", "save"),
     "bayescheck.files.proofs": ("save_proof", "verify_proof"),
     "bayescheck.report.hasse": ("to_dot",),
     "bayescheck.report.plots": ("plot_distances", "plot_ranges", "plot_relation"),
-    "bayescheck.result": ("Result",),
-    "bayescheck.study.loading": ("Study", "load_study"),
+    "bayescheck.analysis.result": ("Result",),
+    "bayescheck.files.studies": ("load_study",),
+    "bayescheck.subjects.study": ("Study",),
     "bayescheck.study.power": ("power",),
     "bayescheck.study.running": ("Results", "check_study"),
-    "representations.algebraic": ("Algebraic",),
+    "representations.exact.algebraic": ("Algebraic",),
     "representations.models.model": ("by_value",),
     "representations.symbolic.bayes": ("verify_bayes",),
     "representations.symbolic.rules": ("check_rule",),

@@ -8,7 +8,7 @@ import time
 from statistics import median
 
 import bayescheck
-from benchmarks import audit_agents as agents
+from tests import agents
 
 
 def labels(letter, count):

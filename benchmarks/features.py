@@ -9,11 +9,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from simulated import Kind, simulate
 from timing import duration, print_table, timed
 
 import bayescheck
-from bayescheck.report.plain import csv_text
+from bayescheck.files.escaping import csv_text
+from tests.simulated import Kind, simulate
 
 COMMAND = [sys.executable, "-m", "bayescheck"]
 ROOT = Path(__file__).parent.parent

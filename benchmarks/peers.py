@@ -12,8 +12,8 @@ import numpy as np
 import pyscipopt
 import z3
 
-from axioms.relation import STRICT, TIE, WEAK
-from representations.cone import prior_cone
+from axioms.support.relation import STRICT, TIE, WEAK
+from representations.theories.assumed import prior_cone
 
 Z3_COMPLETE = partial(z3.SolverFor, "QF_NRA")
 

@@ -10,11 +10,11 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import networkx as nx
-from simulated import complete
 from timing import duration, print_table, timed
 
 import bayescheck
-from axioms.relation import TIE
+from axioms.support.relation import TIE
+from tests.simulated import complete
 
 CASES = {"Bayesian": None, "one reversed at Ω": 0, "one reversed at an event": 300}
 

@@ -9,10 +9,10 @@ from functools import partial
 from statistics import geometric_mean
 
 import peers
-from simulated import AGENTS, SIZES, Kind, kinds, simulate
 from timing import duration, print_table, timed
 
 import bayescheck
+from tests.simulated import AGENTS, SIZES, Kind, kinds, simulate
 
 LIMIT = 10
 

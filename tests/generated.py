@@ -6,10 +6,10 @@ from itertools import combinations
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from axioms.acts import Act
-from axioms.build import from_comparisons
-from axioms.errors import InputError
-from representations.cone import require_consistent
+from axioms.preferences.acts import Act
+from axioms.preferences.builders import from_comparisons
+from axioms.support.errors import InputError
+from representations.theories.assumed import require_consistent
 
 
 @st.composite

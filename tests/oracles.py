@@ -4,7 +4,7 @@ from itertools import combinations, product
 
 import z3
 
-from axioms.acts import Act
+from axioms.preferences.acts import Act
 
 
 def rows_of(family):

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from axioms.family import Family
 from axioms.finding import Witness
+from axioms.preferences.family import Family
 from bayescheck.audit.instances import DOMINANCE, DYNAMIC, MIXTURES, Instance
 from bayescheck.audit.interview import Interview
 from bayescheck.audit.transcript import Answer, Event, to_family
-from bayescheck.findings import findings
-from representations.deadline import Deadline
+from representations.exact.budget import Budget
+from representations.theories.bayes.findings import findings
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def find_breach(interview: Interview, instance: Instance) -> Breach | None:
     decisive = all(interview.is_firm(answer, margin) for answer in answers)
     family = to_family(interview.design, answers)
     # The checker has the last word: acts that happen to coincide can make a loop say less.
-    witness = findings(family, Deadline(math.inf))[instance.form.axiom].witness
+    witness = findings(family, Budget(math.inf))[instance.form.axiom].witness
     return Breach(instance, tuple(answers), decisive, family, witness) if witness else None
 
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 from textwrap import indent
 from typing import Any
 
-from axioms.errors import InputError
-from axioms.family import Family
+from axioms.preferences.family import Family
+from axioms.support.errors import InputError
 from bayescheck.audit.instances import forms_of
 from bayescheck.audit.interview import Interview, Labels, OutOfQueries, whole_number
 from bayescheck.audit.probing import Prober

@@ -5,8 +5,8 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from axioms.acts import Act, Lottery
-from axioms.design import Design
+from axioms.preferences.acts import Act, Lottery
+from axioms.preferences.design import Design
 from bayescheck.audit.transcript import Event, in_order
 
 

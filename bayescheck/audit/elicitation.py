@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from axioms.acts import Act
-from axioms.errors import InputError
+from axioms.preferences.acts import Act
+from axioms.support.errors import InputError
 from bayescheck.audit.draws import Draws
 from bayescheck.audit.elicited import Elicitation, Numbers, departures, total
 from bayescheck.audit.interview import Interview, Labels, whole_number

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from axioms.family import Family
+from axioms.preferences.family import Family
 from bayescheck.audit.pricing import Interval, Measured
 from bayescheck.audit.transcript import Event
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from axioms.acts import Act
-from axioms.errors import unknown
+from axioms.preferences.acts import Act
+from axioms.registry import AXIOMS
+from axioms.support.errors import unknown
 from bayescheck.audit.transcript import Event, Question
-from bayescheck.findings import AXIOMS
 
 DYNAMIC = "dynamic_consistency"
 NARROW = "narrow_dynamic_consistency"

@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from axioms.acts import Act, Lottery
-from axioms.design import Design
-from axioms.errors import InputError, located, quoted
-from axioms.numbers import chance
+from axioms.preferences.acts import Act, Lottery
+from axioms.preferences.design import Design
+from axioms.support.errors import InputError, located, quoted
+from axioms.support.numbers import chance
 from bayescheck.audit.transcript import Answer, Event, Question, event_text
 from representations.models.beliefs import read_event
 from representations.models.model import Agent

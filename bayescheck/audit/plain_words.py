@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from axioms.acts import Act, Lottery
-from axioms.assumptions import KnownChance
-from axioms.design import Design
-from axioms.numbers import decimal_text, fraction_text
+from axioms.preferences.acts import Act, Lottery
+from axioms.preferences.assumptions import KnownChance
+from axioms.preferences.design import Design
+from axioms.support.numbers import decimal_text, fraction_text
 from bayescheck.audit.transcript import Question, in_order
 
 _MAX_ODDS = 12  # more belong in the instructions, and not in every question

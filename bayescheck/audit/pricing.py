@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from axioms.acts import Act
+from axioms.preferences.acts import Act
 from bayescheck.audit.interview import Interview
 from bayescheck.audit.stern_brocot import stern_brocot
 from bayescheck.audit.transcript import Answer, Event

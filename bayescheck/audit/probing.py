@@ -9,7 +9,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import count, islice
 
-from axioms.acts import Act
+from axioms.preferences.acts import Act
 from bayescheck.audit.breaches import Breach, broken_loop, find_breach, first_can_count
 from bayescheck.audit.draws import Draws
 from bayescheck.audit.instances import TASTES, TRIPLE, Form, Instance

@@ -8,10 +8,10 @@ from fractions import Fraction
 from itertools import cycle, islice
 from typing import Any
 
-from axioms.acts import Act, Lottery
-from axioms.design import Design
-from axioms.errors import InputError, located
-from axioms.numbers import fraction_text
+from axioms.preferences.acts import Act, Lottery
+from axioms.preferences.design import Design
+from axioms.support.errors import InputError, located
+from axioms.support.numbers import fraction_text
 from bayescheck.audit import instances
 from bayescheck.audit.draws import Draws
 from bayescheck.audit.instances import Instance

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import accumulate, chain, islice, pairwise, permutations, repeat
 from typing import Any
 
-from axioms.acts import Act, Lottery
+from axioms.preferences.acts import Act, Lottery
 from bayescheck.audit.breaches import Breach, find_breach
 from bayescheck.audit.instances import MIXTURES, PLAN, TRIPLE, Form, Instance
 from bayescheck.audit.interview import HALF, Interview, OutOfQueries

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from axioms.acts import Act
-from axioms.design import Design
-from axioms.family import Family
-from axioms.relation import STRICT, TIE
+from axioms.preferences.acts import Act
+from axioms.preferences.design import Design
+from axioms.preferences.family import Family
+from axioms.support.relation import STRICT, TIE
 
 Event = frozenset[Any]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from bayescheck.cli.check import check
 from bayescheck.cli.diffusion import diffusion
 from bayescheck.cli.init import init
@@ -16,7 +16,7 @@ from bayescheck.cli.power import power
 from bayescheck.cli.questions import questions
 from bayescheck.cli.verify import verify
 from bayescheck.extras import MissingExtra
-from bayescheck.report.plain import printable
+from bayescheck.files.escaping import printable
 
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
 

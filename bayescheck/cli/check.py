@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from axioms.errors import InputError, located
+from axioms.support.errors import InputError, located
 from bayescheck.cli import options
-from bayescheck.report.plain import printable
+from bayescheck.files.escaping import printable
 
 if TYPE_CHECKING:
+    from bayescheck.analysis.result import Result
     from bayescheck.report.sections import Section
-    from bayescheck.result import Result
 
 # A study exits with the first of these that any subject has.
 EXIT_STATUS = {"violated": 1, "undecided": 3, "bayesian-if-null": 4, "bayesian": 0}
@@ -243,7 +243,7 @@ def _with_progress(results: Iterator["Result"], count: int) -> Iterator["Result"
 def _save_data(request: _Request, results: list["Result"]) -> None:
     import bayescheck
     from bayescheck.files.disk import write_file
-    from bayescheck.report.tidy import tidy_csv
+    from bayescheck.report.subject_table import tidy_csv
 
     if request.csv and results:
         write_file(request.csv, tidy_csv(results))

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from axioms.errors import InputError, located, quoted
-from bayescheck.cli.options import together
+from axioms.support.errors import InputError, located, quoted
+from bayescheck.cli.options import stacked
 
 if TYPE_CHECKING:
     from representations.learning.floats import Floats
@@ -26,7 +26,7 @@ _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 
 def _number(text: str) -> float:
     """A number as the project's files write it: 0.4, 2/5 or 40%."""
-    from axioms.numbers import exact
+    from axioms.support.numbers import exact
 
     try:
         return float(exact(text))
@@ -59,7 +59,7 @@ def _shared_options(**defaults: str) -> Callable[[Any], Any]:
         ),
         click.option("--plot", metavar="FILE", help="Draw the paths, as PNG, SVG or PDF."),
     ]
-    return together(*options)
+    return stacked(*options)
 
 
 @click.group()
@@ -132,7 +132,7 @@ def filter_table(
     **parameters: float,
 ) -> None:
     """Turn a TABLE of times and signal levels into beliefs, as CSV."""
-    from bayescheck.report.plain import csv_text, printable
+    from bayescheck.files.escaping import csv_text, printable
     from representations.learning.diffusion import Diffusion
 
     model = Diffusion(**parameters)
@@ -211,7 +211,7 @@ def _refuse_lookalikes(first_rows: Mapping[str, int]) -> None:
 
 def _column_numbers(name: str, texts: tuple[str, ...], rows: tuple[int, ...]) -> list[float]:
     """A comma is a decimal mark only if the column has no points and some cell shows that it is."""
-    from bayescheck.study.cells import with_point
+    from bayescheck.files.cells import with_point
 
     with suppress(ValueError):  # plain decimals, the usual case, need no exact reading
         if all(map(math.isfinite, values := list(map(float, texts)))):
@@ -265,7 +265,7 @@ def _picture_format(path: str) -> str:
 
 def _write(table: str, groups: Mapping[str, "Paths"], output: str | None, plot: str | None) -> None:
     from bayescheck.files.disk import write_file
-    from bayescheck.report.plain import printable
+    from bayescheck.files.escaping import printable
 
     if plot is not None:
         from matplotlib.figure import Figure

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from axioms.errors import InputError
-from bayescheck.report.plain import printable
+from axioms.support.errors import InputError
+from bayescheck.files.escaping import printable
 
 _FILES = ("design.toml", "answers.csv")
 

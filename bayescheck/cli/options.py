@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from bayescheck.extras import need
 
 
-def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def stacked(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
@@ -20,7 +20,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
-reading = together(
+reading = stacked(
     click.option("--by", metavar="COL,COL", help="Group rows by these columns [subject]."),
     click.option(
         "--choices",
@@ -36,7 +36,7 @@ reading = together(
     ),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet to read."),
 )
-running = together(
+running = stacked(
     click.option(
         "--time-limit",
         type=click.FloatRange(min=0),
@@ -49,7 +49,7 @@ running = together(
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
-sampling = together(
+sampling = stacked(
     click.option(
         "--samples",
         type=click.IntRange(1, 1_000_000),

@@ -34,7 +34,7 @@ def power(
     in its comparisons.
     """
     import bayescheck
-    from axioms.errors import located
+    from axioms.support.errors import located
     from bayescheck.files.families import read_design_file
     from bayescheck.report.data import power_data
     from bayescheck.report.study_outline import power_section

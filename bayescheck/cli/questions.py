@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from axioms.errors import InputError
-from bayescheck.report.plain import csv_text, printable
+from axioms.support.errors import InputError
+from bayescheck.files.escaping import csv_text, printable
 
 
 @click.command()

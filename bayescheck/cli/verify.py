@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from bayescheck.cli import options
-from bayescheck.report.plain import printable
+from bayescheck.files.escaping import printable
 
 
 @click.command()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 
 FilePath = str | os.PathLike[str]
 _ENCODINGS = ("utf_8", "utf_16", "cp1252")

@@ -7,8 +7,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from axioms.errors import InputError, quoted
-from axioms.numbers import MAX_DIGITS
+from axioms.support.errors import InputError, quoted
+from axioms.support.numbers import MAX_DIGITS
 from bayescheck.files.disk import FilePath, read_text
 
 MAX_DEPTH = 20

@@ -9,14 +9,14 @@ from typing import Any
 
 import tomli_w
 
-from axioms.design import Design
-from axioms.errors import InputError, located, unknown
-from axioms.family import Family, read_comparisons
-from axioms.numbers import fraction_text
-from axioms.relation import fits_in_chain
+from axioms.preferences.design import Design
+from axioms.preferences.family import Family, read_comparisons
+from axioms.support.errors import InputError, located, unknown
+from axioms.support.numbers import fraction_text
+from axioms.support.relation import fits_in_chain
 from bayescheck.files.disk import FilePath, write_file
 from bayescheck.files.documents import read_document
-from representations.cone import require_consistent
+from representations.theories.assumed import require_consistent
 
 DESIGN_KEYS = ("states", "outcomes", "events", "lotteries", "acts", "assume")
 _KEYS = (*DESIGN_KEYS, "comparisons", "signals", "columns", "questions", "lists")
@@ -60,7 +60,7 @@ def read_design_file(path: FilePath) -> dict[str, Any]:
 def design_from(data: Mapping[str, Any]) -> Design:
     """The design that a file's data describe."""
     if "signals" in data:
-        from bayescheck.study.signals import Signals
+        from bayescheck.files.signals import Signals
 
         design = Signals(data).design()
     else:
@@ -109,6 +109,8 @@ def to_data(family: Family) -> dict[str, Any]:
         )
     if assumed.possible:
         assume["possible"] = [event(members) for _, members in assumed.possible]
+    if assumed.settings:
+        assume["settings"] = [event(members) for _, members in assumed.settings]
     if assumed.rounding != Fraction(1, 100):
         assume["rounding"] = fraction_text(assumed.rounding)
     data = {

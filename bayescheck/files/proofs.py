@@ -3,29 +3,29 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from axioms.arrays import Array
-from axioms.errors import InputError, located
-from axioms.family import Family
-from axioms.numbers import fraction_text
+from axioms.preferences.family import Family
+from axioms.support.arrays import Array
+from axioms.support.errors import InputError, located
+from axioms.support.numbers import fraction_text
 from bayescheck import verify
 from bayescheck.files.disk import FilePath, write_file
 from bayescheck.files.documents import read_document
-from representations.algebraic import Algebraic, Number
-from representations.decide import IF_NULL, VIOLATED
-from representations.proof import BeliefForm, Leaf, Proof, Split, Worst
-from representations.representation import Representation
-
-if TYPE_CHECKING:
-    from bayescheck.result import Result
+from representations.bilinear.proof import BeliefForm, Leaf, Proof, Split, Worst
+from representations.exact.algebraic import Algebraic, Number
+from representations.theories.bayes.representation import Representation
+from representations.theories.bayes.verdict import IF_NULL, VIOLATED
 
 
-def save_proof(results: "Result | Iterable[Result]", path: FilePath) -> None:
+class Proved(Protocol):
+    @property
+    def proof(self) -> dict[str, Any]: ...
+
+
+def save_proof(results: Proved | Iterable[Proved], path: FilePath) -> None:
     """Write a result's evidence, or a list with that of each of a study's results."""
-    data = (
-        [evidence(each) for each in results] if isinstance(results, Iterable) else evidence(results)
-    )
+    data = [each.proof for each in results] if isinstance(results, Iterable) else results.proof
     write_file(path, json.dumps(data, indent=1 if isinstance(data, dict) else None) + "\n")
 
 
@@ -49,20 +49,24 @@ def read_proofs(path: FilePath) -> list[Any]:
         return documents
 
 
-def evidence(result: "Result") -> dict[str, Any]:
+def evidence(
+    family: Family,
+    group: Mapping[str, str],
+    verdict: str,
+    representation: Representation | None,
+    proof: Proof | None,
+) -> dict[str, Any]:
     """A result's evidence as plain data."""
-    family, decision = result.family, result.decision
     document: dict[str, Any] = {
         "format": verify.FORMAT,
         "version": verify.VERSION,
-        "group": dict(result.group),
+        "group": dict(group),
         "family": verify.fingerprint(family),
-        "verdict": result.verdict,
+        "verdict": verdict,
     }
-    if result.representation is not None:
-        document["representation"] = _representation(result.representation)
-    proof = result.refutation if result.verdict == VIOLATED else decision.proof
-    if proof is not None and result.verdict in (VIOLATED, IF_NULL):
+    if representation is not None:
+        document["representation"] = _representation(representation)
+    if proof is not None and verdict in (VIOLATED, IF_NULL):
         document["steps"] = _steps(family, proof)
     return document
 

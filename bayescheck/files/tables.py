@@ -15,11 +15,11 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from axioms.arrays import Array
-from axioms.errors import InputError, quoted, unknown
-from axioms.numbers import decimal_text, exact
+from axioms.support.arrays import Array
+from axioms.support.errors import InputError, quoted, unknown
+from axioms.support.numbers import decimal_text, exact
 from bayescheck.files.disk import read_bytes, read_text
-from bayescheck.report.plain import unguarded
+from bayescheck.files.escaping import unguarded
 
 _HEADER_ROWS = 50
 _SEPARATORS = ",;\t|"

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from axioms.design import Design
 from axioms.finding import Finding
-from axioms.numbers import fraction_text
-from bayescheck.report.tidy import rows_of
+from axioms.preferences.design import Design
+from axioms.support.numbers import fraction_text
+from bayescheck.analysis.result import Result
+from bayescheck.report.subject_table import rows_of
 from bayescheck.report.wording import proof_in_words
-from bayescheck.result import Result
-from representations.algebraic import Algebraic, Number
+from representations.exact.algebraic import Algebraic, Number
 
 if TYPE_CHECKING:
-    from bayescheck.identified import Ranges
+    from bayescheck.analysis.identified import Ranges
     from bayescheck.study.power import Power, Share
-    from representations.ranges import Interval, Range
+    from representations.diagnostics.ranges import Interval, Range
 
 
 def result_data(result: Result) -> dict[str, Any]:

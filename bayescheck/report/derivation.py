@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from bayescheck.analysis.result import Result
 from bayescheck.report.sections import Section, cut_short
 from bayescheck.report.wording import number_text
-from bayescheck.result import Result
-from representations.cone import prior_cone
+from representations.theories.assumed import prior_cone
 
 _MOST_EVENTS = 6
 

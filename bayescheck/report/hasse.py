@@ -6,10 +6,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from axioms.family import Family
-from axioms.relation import STRICT, SYMBOLS, TIE
-from bayescheck.report.plain import printable
-from bayescheck.result import Result
+from axioms.preferences.family import Family
+from axioms.support.relation import STRICT, SYMBOLS, TIE
+from bayescheck.analysis.result import Result
+from bayescheck.files.escaping import printable
 
 MOST_ACTS = 30
 _SHELF = 4

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from bayescheck.report.plain import printable
-from bayescheck.report.sections import Section, Table
+from bayescheck.files.escaping import printable
+from bayescheck.report.sections import Grid, Section
 
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 _SYMBOLS = {
@@ -52,7 +52,7 @@ def outline_latex(sections: Iterable[Section]) -> str:
 def _blocks(section: Section) -> Iterator[str]:
     yield f"\\subsection*{{{escaped(section.title)}}}"
     for part in section.parts:
-        if not isinstance(part, Table):
+        if not isinstance(part, Grid):
             yield escaped(part)
         elif part.rows:
             columns = "".join(

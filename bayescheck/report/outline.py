@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from axioms.numbers import decimal_text
+from axioms.support.numbers import decimal_text
+from bayescheck.analysis.result import Result
 from bayescheck.report import wording
 from bayescheck.report.derivation import derivation, prior_times_likelihood
-from bayescheck.report.sections import MOST_ROWS, Section, Table, cut_short
+from bayescheck.report.sections import MOST_ROWS, Grid, Section, cut_short
 from bayescheck.report.wording import TITLES, counted, listed, number_text, range_text
-from bayescheck.result import Result
-from representations.algebraic import Algebraic
-from representations.decide import IF_NULL
+from representations.exact.algebraic import Algebraic
+from representations.theories.bayes.verdict import IF_NULL
 
 
 def result_outline(result: Result, worked: bool = False) -> list[Section]:
@@ -33,7 +33,7 @@ def result_outline(result: Result, worked: bool = False) -> list[Section]:
     ]
 
 
-def comparisons_table(result: Result, numbers: Iterable[int]) -> list[str | Table]:
+def comparisons_table(result: Result, numbers: Iterable[int]) -> list[str | Grid]:
     def row(number: int) -> tuple[str, ...]:
         each = result.family[number - 1]
         when = "before any news" if each.given is None else f"given {each.given}"
@@ -57,8 +57,8 @@ def _verdict(result: Result) -> Iterator[str]:
 
 def _axioms(result: Result) -> Iterator[Section]:
     statuses = [finding.status for finding in result.axioms.values()]
-    parts: list[str | Table] = [
-        Table([(TITLES[name], found.status) for name, found in result.axioms.items()])
+    parts: list[str | Grid] = [
+        Grid([(TITLES[name], found.status) for name, found in result.axioms.items()])
     ]
     if "untested" in statuses:
         parts.append(wording.UNTESTED)
@@ -85,7 +85,7 @@ def _refutation(result: Result) -> Iterator[Section]:
 
 
 def _mends(result: Result) -> Iterator[Section]:
-    parts: list[str | Table] = []
+    parts: list[str | Grid] = []
     if other := result.other_prior:
         fits = (
             "Some"
@@ -188,7 +188,7 @@ def _representation(result: Result) -> Iterator[Section]:
         for name, value, found in shown
     ]
     header = ("", "one example", "all representations" if result.known_ranges else "")
-    parts: list[str | Table] = [Table(rows[: 2 * MOST_ROWS], header)]
+    parts: list[str | Grid] = [Grid(rows[: 2 * MOST_ROWS], header)]
     if len(rows) > 2 * MOST_ROWS:
         parts.append("... and more; --json has them all.")
     found = [each for *_, each in shown if each is not None]

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
+from bayescheck.analysis.result import Result
+from bayescheck.files.escaping import printable
 from bayescheck.report.hasse import hasse, offending
 from bayescheck.report.outline import quantities
-from bayescheck.report.plain import printable
-from bayescheck.report.sections import MOST_ROWS, Section, Table
+from bayescheck.report.sections import MOST_ROWS, Grid, Section
+from bayescheck.report.subject_table import tidy_row
 from bayescheck.report.svg import draw
-from bayescheck.report.tidy import tidy_row
-from bayescheck.result import Result
 
 if TYPE_CHECKING:
     from bayescheck.study.power import Power
@@ -76,7 +76,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters["printable"] = lambda value: printable(str(value))
-    environment.tests["table"] = lambda part: isinstance(part, Table)
+    environment.tests["table"] = lambda part: isinstance(part, Grid)
     return environment.get_template("page.html")
 
 
@@ -101,13 +101,13 @@ def _bars(result: Result) -> list[tuple[str, float, tuple[float, float] | None]]
     ]
 
 
-def _subjects(results: Sequence[Result]) -> Table:
+def _subjects(results: Sequence[Result]) -> Grid:
     rows = [tidy_row(result) for result in results[:MOST_SUBJECTS]]
     keys = [
         key for key in rows[0] if key not in _HIDDEN and any(row[key] is not None for row in rows)
     ]
     cells = [tuple(_cell(row[key]) for key in keys) for row in rows]
-    return Table(cells, tuple(key.replace("_", " ") for key in keys))
+    return Grid(cells, tuple(key.replace("_", " ") for key in keys))
 
 
 def _cell(value: Any) -> str:

@@ -3,15 +3,15 @@
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
+from bayescheck.analysis.result import Result
 from bayescheck.extras import need
+from bayescheck.files.escaping import printable
 from bayescheck.report.hasse import hasse, offending
 from bayescheck.report.outline import quantities
 from bayescheck.report.page import distance_shares
-from bayescheck.report.plain import printable
 from bayescheck.report.sections import MOST_ROWS
 from bayescheck.report.svg import draw
-from bayescheck.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

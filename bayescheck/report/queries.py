@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from axioms.errors import located, quoted
+from axioms.support.errors import located, quoted
+from bayescheck.analysis.result import Result
 from bayescheck.report.data import range_data, representation_data
-from bayescheck.report.sections import Section, Table
+from bayescheck.report.sections import Grid, Section
 from bayescheck.report.wording import listed, number_text, range_text
-from bayescheck.result import Result
 
 if TYPE_CHECKING:
-    from bayescheck.identified import Implication
-    from representations.ranges import Range
+    from bayescheck.analysis.identified import Implication
+    from representations.diagnostics.ranges import Range
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Queries:
     def sections(self) -> list[Section]:
         rows = [(text, _range(found)) for text, found in self.ranges.items()]
         rows += [(text, _implication(found)) for text, found in self.implications.items()]
-        return [Section("Your questions", [Table([*rows])])] if rows else []
+        return [Section("Your questions", [Grid([*rows])])] if rows else []
 
 
 _NOTHING = "there is no representation to ask about"

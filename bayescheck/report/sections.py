@@ -9,7 +9,7 @@ MOST_ROWS = 24
 
 
 @dataclass(frozen=True)
-class Table:
+class Grid:
     rows: Sequence[tuple[str, ...]]
     header: tuple[str, ...] | None = None
 
@@ -17,7 +17,7 @@ class Table:
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: list[str | Table]
+    parts: list[str | Grid]
 
 
 def cut_short(
@@ -25,7 +25,7 @@ def cut_short(
     header: tuple[str, ...] | None,
     noun: str,
     most: int = MOST_ROWS,
-) -> list[str | Table]:
+) -> list[str | Grid]:
     """A table of the first rows, and a line that counts the rest."""
     rest = [f"... and {counted(len(rows) - most, f'more {noun}')}."]
-    return [Table(rows[:most], header), *(rest if len(rows) > most else [])]
+    return [Grid(rows[:most], header), *(rest if len(rows) > most else [])]

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from statistics import median
 
-from axioms.numbers import decimal_text
+from axioms.support.numbers import decimal_text
+from bayescheck.analysis.result import Result
 from bayescheck.report import wording
-from bayescheck.report.sections import Section, Table
+from bayescheck.report.sections import Grid, Section
 from bayescheck.report.wording import TITLES, counted, group_text, listed, percent
-from bayescheck.result import Result
-from bayescheck.study.loading import Study
 from bayescheck.study.power import Power
 from bayescheck.study.summary import Summary, summarise
-from representations.decide import VIOLATED
+from bayescheck.subjects.study import Study
+from representations.theories.bayes.verdict import VIOLATED
 
 _TOOTHLESS = "Nearly any answers to these questions would have passed, so passing says little."
 
@@ -54,13 +54,13 @@ def study_outline(
     sections = [
         Section(
             f"Verdicts, for {count:,} {'family' if count == 1 else 'families'}",
-            [Table(verdicts), *_remarks(study, summary)],
+            [Grid(verdicts), *_remarks(study, summary)],
         ),
         Section("Assumed", [*assumed, *notes]),
-        Section("Axioms, on the comparisons seen", [Table(axioms, header), wording.UNTESTED]),
+        Section("Axioms, on the comparisons seen", [Grid(axioms, header), wording.UNTESTED]),
     ]
     if summary.verdicts[VIOLATED]:
-        failures = Table([(TITLES[name], f"{n:,}") for name, n in summary.fails_at.items()])
+        failures = Grid([(TITLES[name], f"{n:,}") for name, n in summary.fails_at.items()])
         sections.append(
             Section(
                 "Where the violated families fail",
@@ -94,7 +94,7 @@ def power_section(power: Power) -> Section:
     how = f"These are {power.responders:,} simulated responders, drawn with seed {power.seed}."
     if power.enumerated:
         how = f"All {power.responders:,} ways to answer were tried."
-    parts: list[str | Table] = [Table(rows, header), how]
+    parts: list[str | Grid] = [Grid(rows, header), how]
     if has_answers:
         parts.append("Selten's measure is the subjects' pass rate less the random one.")
     if power.shares["verdict"].random >= Fraction(9, 10):
@@ -138,8 +138,8 @@ def _distances(results: Sequence[Result]) -> Iterator[Section]:
         total = wording.bounds_text(sum(d.lower for d in known), sum(d.upper for d in known))
         counts = Counter(min(each.upper, 10) for each in known)
         rows = [(f"{n}{' or more' * (n == 10)}", f"{counts[n]:,}") for n in sorted(counts)]
-        parts: list[str | Table] = [
-            Table(rows, ("answers to drop", "families")),
+        parts: list[str | Grid] = [
+            Grid(rows, ("answers to drop", "families")),
             f"In all, {total} answers must be dropped.",
         ]
         if inexact := sum(not each.exact for each in known):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from bayescheck.report.plain import printable
+from bayescheck.files.escaping import printable
 
 _LETTER, _LAYER, _HEIGHT, _MARGIN = 7.3, 58, 24, 36
 _LONGEST = 36

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterable
 
-from bayescheck.report.plain import printable
-from bayescheck.report.sections import Section, Table
+from bayescheck.files.escaping import printable
+from bayescheck.report.sections import Grid, Section
 
 _WIDTH = 100
 
@@ -17,7 +17,7 @@ def outline_text(sections: Iterable[Section]) -> str:
 
 def _lines(section: Section) -> Iterable[str]:
     for part in section.parts:
-        if isinstance(part, Table):
+        if isinstance(part, Grid):
             rows = [
                 list(map(printable, row))
                 for row in [*([part.header] if part.header else []), *part.rows]

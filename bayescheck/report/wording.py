@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from axioms.design import Design
-from axioms.numbers import decimal_text, fraction_text
-from representations.algebraic import Algebraic, Number
-from representations.decide import BAYESIAN, IF_NULL, VIOLATED
-from representations.problem import PRIOR
-from representations.proof import Leaf, leaves
+from axioms.preferences.design import Design
+from axioms.support.numbers import decimal_text, fraction_text
+from representations.bilinear.proof import Leaf, leaves
+from representations.exact.algebraic import Algebraic, Number
+from representations.theories.bayes.problem import PRIOR
+from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, VIOLATED
 
 if TYPE_CHECKING:
-    from bayescheck.result import Result
-    from bayescheck.subject import Retest
-    from representations.ranges import Interval, Range
+    from bayescheck.analysis.result import Result
+    from bayescheck.subjects.subject import Retest
+    from representations.diagnostics.ranges import Interval, Range
     from representations.symbolic.events import EventCheck
 
 TITLES = {

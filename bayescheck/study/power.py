@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from axioms.errors import InputError
-from axioms.family import Family
-from bayescheck.checking import TIME_LIMIT
-from bayescheck.findings import AXIOMS
-from bayescheck.result import Result
-from bayescheck.study.loading import Study
-from bayescheck.study.questions import Question
+from axioms.preferences.family import Family
+from axioms.registry import AXIOMS
+from axioms.support.errors import InputError
+from bayescheck.analysis.check import TIME_LIMIT
+from bayescheck.analysis.result import Result
 from bayescheck.study.running import Results, check_study
-from bayescheck.subject import Reply, Subject
-from representations.deadline import Deadline
-from representations.decide import BAYESIAN, IF_NULL, UNDECIDED
+from bayescheck.subjects.question import Question
+from bayescheck.subjects.study import Study
+from bayescheck.subjects.subject import Reply, Subject
+from representations.exact.budget import Budget
+from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED
 
 SAMPLES = 1000
 _FEW = 4096
@@ -125,10 +125,10 @@ def power(
 
 def is_toothless(study: Study) -> bool:
     """A quick, seeded look at whether nearly any answers would have been Bayesian."""
-    asked, failures, deadline = _Questionnaires(study.subjects, ties=False), 0, Deadline(5)
+    asked, failures, budget = _Questionnaires(study.subjects, ties=False), 0, Budget(5)
     for seed in range(100):
         subject = asked.sample(1, seed)[0][0]
-        failures += Result.of(subject, {"seconds": deadline.remaining}).verdict != BAYESIAN
+        failures += Result.of(subject, {"seconds": budget.seconds_left}).verdict != BAYESIAN
         if failures > min(10, 2 + seed / 4):
             return False
     return True

@@ -4,15 +4,15 @@ import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from axioms.errors import InputError
-from bayescheck.checking import TIME_LIMIT, seconds
-from bayescheck.result import Result
-from bayescheck.study.loading import Study
-from bayescheck.study.together import Pool
+from axioms.support.errors import InputError
+from bayescheck.analysis.check import TIME_LIMIT, seconds
+from bayescheck.analysis.result import Result
+from bayescheck.study.pooling import Pool
 from bayescheck.study.workers import Job, cores, on_cores, on_executor, work_on
-from representations.deadline import Deadline
-from representations.decide import BAYESIAN
-from representations.distance import Distance
+from bayescheck.subjects.study import Study
+from representations.diagnostics.distance import Distance
+from representations.exact.budget import Budget
+from representations.theories.bayes.verdict import BAYESIAN
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,14 +95,14 @@ class Results(Sequence[Result]):
         """A pandas frame with a row for each subject."""
         import pandas as pd
 
-        from bayescheck.report.tidy import tidy_row
+        from bayescheck.report.subject_table import tidy_row
 
         return pd.DataFrame([tidy_row(result) for result in self.stream(SUMMARY)])
 
     def to_csv(self, path: Any) -> None:
         """Write the same table as CSV."""
         from bayescheck.files.disk import write_file
-        from bayescheck.report.tidy import tidy_csv
+        from bayescheck.report.subject_table import tidy_csv
 
         write_file(path, tidy_csv(list(self.stream(SUMMARY))))
 
@@ -149,7 +149,7 @@ class Results(Sequence[Result]):
                 return
             started = time.monotonic()
             if not wanted and self._pool and self._pool.is_small:
-                known["verdict"] = self._pool.verdict(subject, Deadline(known["seconds"]))
+                known["verdict"] = self._pool.verdict(subject, Budget(known["seconds"]))
                 known["seconds"] -= time.monotonic() - started
             else:
                 work_on([(subject, known)], wanted)

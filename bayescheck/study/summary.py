@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bayescheck.findings import AXIOMS
-from bayescheck.result import Result
-from bayescheck.study.loading import Study
+from axioms.registry import AXIOMS
+from bayescheck.analysis.result import Result
 from bayescheck.study.power import is_toothless
-from bayescheck.subject import Retest
-from representations.decide import BAYESIAN, IF_NULL, UNDECIDED, VIOLATED
-from representations.ladder import RUNGS
+from bayescheck.subjects.study import Study
+from bayescheck.subjects.subject import Retest
+from representations.theories.bayes.ladder import RUNGS
+from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED, VIOLATED
 
 
 @dataclass(frozen=True)

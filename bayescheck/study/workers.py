@@ -9,8 +9,8 @@ from typing import Any
 
 import loky
 
-from bayescheck.result import Result
-from bayescheck.subject import Subject
+from bayescheck.analysis.result import Result
+from bayescheck.subjects.subject import Subject
 
 Job = tuple[Subject, dict[str, Any]]  # a subject, and what is known of its result
 

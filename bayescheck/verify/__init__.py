@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from axioms.errors import InputError
-from axioms.family import Family
+from axioms.preferences.family import Family
+from axioms.support.errors import InputError
 from bayescheck.verify.model import Model, Rejected, require
 from bayescheck.verify.refutation import check_refutation
 from bayescheck.verify.representation import check_representation

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from axioms.family import Family
+from axioms.preferences.family import Family
 
 Form = dict[Any, Fraction]
 Event = frozenset[str]

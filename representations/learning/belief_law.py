@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import integrate, special, stats
 from scipy.optimize import elementwise
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import floats
 from representations.learning.floats import Floats
 

@@ -14,10 +14,10 @@ from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
-from axioms.build import from_comparisons
-from axioms.design import EVERYTHING, MAX_STATES
-from axioms.errors import InputError
-from axioms.family import Family
+from axioms.preferences.builders import from_comparisons
+from axioms.preferences.design import EVERYTHING, MAX_STATES
+from axioms.preferences.family import Family
+from axioms.support.errors import InputError
 from representations.learning import floats
 from representations.learning.finite import Finite
 from representations.learning.learners import History, Learner, bayesian, in_fractions

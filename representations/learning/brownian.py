@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning.floats import Floats
 from representations.learning.wiener import blocks
 

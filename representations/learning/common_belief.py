@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact, floats, sequences
 from representations.learning.exact import Number
 from representations.learning.finite import Finite

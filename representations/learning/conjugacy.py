@@ -12,7 +12,7 @@ import numpy as np
 import sympy
 from sympy import Expr, Matrix, Symbol, log
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning.conjugate import (
     Beta,
     Dirichlet,

@@ -16,7 +16,7 @@ import sympy
 from scipy import special, stats
 from sympy import Expr, gamma, pi
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact
 from representations.learning.exact import Number, divide, to_float
 from representations.learning.prior import Prior

@@ -16,7 +16,7 @@ import numpy as np
 import sympy
 from scipy import optimize, special, stats
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact, floats, sequences
 from representations.learning.conjugate import Beta, GammaExponential, GammaPoisson
 from representations.learning.exact import Number

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import floats
 from representations.learning.belief_law import BeliefLaw
 from representations.learning.brownian import brownian_paths

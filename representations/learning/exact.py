@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import sympy
 
-from axioms.errors import InputError
-from axioms.numbers import exact
+from axioms.support.errors import InputError
+from axioms.support.numbers import exact
 from representations.learning.floats import require
 from representations.symbolic.factoring import factored
 

@@ -14,7 +14,7 @@ import numpy as np
 import sympy
 from scipy import special, stats
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact, floats
 from representations.learning.exact import Number
 from representations.learning.floats import Floats

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import floats
 from representations.learning.floats import Flags, Floats
 from representations.learning.passage import DriftDiffusion

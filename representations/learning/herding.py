@@ -11,7 +11,7 @@ from fractions import Fraction
 import numpy as np
 import sympy
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact, floats
 from representations.learning.exact import Number
 from representations.learning.floats import Flags, Floats, Seed

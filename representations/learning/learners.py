@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, TypeAlias
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact
 from representations.learning.conjugate import Beta, Dirichlet
 from representations.learning.exact import Number

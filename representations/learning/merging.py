@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 from scipy.optimize import elementwise
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact, sequences
 from representations.learning.conjugate import Beta, Conjugate, Dirichlet, GammaPrecision
 from representations.learning.exact import Number

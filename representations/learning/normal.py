@@ -15,7 +15,7 @@ from scipy import stats
 from sympy import Expr
 from sympy.polys.matrices import DomainMatrix
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact
 from representations.learning.conjugate import Conjugate, Lift, centre_and_scatter, normal_constant
 

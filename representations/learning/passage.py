@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import floats, wiener
 from representations.learning.floats import Flags, Floats, Seed
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import floats
 from representations.learning.floats import Flags, Floats
 

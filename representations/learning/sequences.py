@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import special
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact, floats
 from representations.learning.conjugate import Beta, Dirichlet
 from representations.learning.exact import Number

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import floats
 from representations.learning.floats import Floats
 

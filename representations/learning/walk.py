@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.learning import exact, floats
 from representations.learning.finite import Finite
 from representations.learning.learners import History

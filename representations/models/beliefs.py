@@ -4,8 +4,8 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from axioms.acts import Lottery
-from axioms.errors import InputError, located, unknown
+from axioms.preferences.acts import Lottery
+from axioms.support.errors import InputError, located, unknown
 
 Event = frozenset[Any]
 Belief = Mapping[Any, Fraction]  # a state that is not listed has no mass

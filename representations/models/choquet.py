@@ -11,8 +11,8 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from axioms.errors import InputError, located, quoted, unknown
-from axioms.numbers import chance
+from axioms.support.errors import InputError, located, quoted, unknown
+from axioms.support.numbers import chance
 from representations.models.beliefs import Event, expectation, read_event, uniform
 from representations.models.model import Model, Payoffs, of_payoffs
 

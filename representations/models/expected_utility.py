@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from axioms.acts import Act
-from axioms.errors import InputError, located, quoted, require_known
-from axioms.numbers import chance
+from axioms.preferences.acts import Act
+from axioms.support.errors import InputError, located, quoted, require_known
+from axioms.support.numbers import chance
 from representations.models.beliefs import (
     Belief,
     Event,

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from axioms.errors import InputError, located, quoted, require_known
-from axioms.numbers import exact
+from axioms.support.errors import InputError, located, quoted, require_known
+from axioms.support.numbers import exact
 from representations.models.beliefs import (
     Event,
     conditional,

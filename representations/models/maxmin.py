@@ -9,8 +9,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from axioms.errors import InputError, located, unknown
-from axioms.numbers import chance
+from axioms.support.errors import InputError, located, unknown
+from axioms.support.numbers import chance
 from representations.models.beliefs import (
     Belief,
     Event,

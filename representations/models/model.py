@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from axioms.acts import Act, Lottery
-from axioms.errors import InputError, located, quoted, unknown
-from axioms.numbers import exact
+from axioms.preferences.acts import Act, Lottery
+from axioms.support.errors import InputError, located, quoted, unknown
+from axioms.support.numbers import exact
 from representations.models.beliefs import Event, read_event
 
 Agent = Callable[[Act, Act, Event], Any]

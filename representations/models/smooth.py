@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from axioms.errors import InputError
+from axioms.support.errors import InputError
 from representations.models.beliefs import (
     Event,
     conditional,

@@ -6,10 +6,10 @@ from typing import Any
 
 import sympy
 
-from axioms.errors import InputError, located, quoted, require_known
-from axioms.numbers import distribution, exact, is_number
-from representations.algebraic import Algebraic
-from representations.representation import Representation
+from axioms.support.errors import InputError, located, quoted, require_known
+from axioms.support.numbers import distribution, exact, is_number
+from representations.exact.algebraic import Algebraic
+from representations.theories.bayes.representation import Representation
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ import numpy as np
 import sympy
 from sympy.polys.matrices import DomainMatrix
 
-from axioms.arrays import Array, classes, first_of_each, product
-from axioms.family import Family
-from axioms.relation import STRICT, TIE, WEAK, satisfied
-from representations import linear
-from representations.algebraic import Algebraic, Number
-from representations.deadline import Deadline
-from representations.representation import Representation
+from axioms.preferences.family import Family
+from axioms.support.arrays import Array, classes, first_of_each, product
+from axioms.support.relation import STRICT, TIE, WEAK, satisfied
+from representations.exact import linear
+from representations.exact.algebraic import Algebraic, Number
+from representations.exact.budget import Budget
+from representations.theories.bayes.representation import Representation
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class EventCheck:
 
 
 def check_events(
-    family: Family, representation: Representation, deadline: Deadline
+    family: Family, representation: Representation, budget: Budget
 ) -> Iterator[EventCheck]:
-    """Check each event that is conditioned on, in turn. Raises OutOfTime."""
+    """Check each event that is conditioned on, in turn. Raises Exhausted."""
     numbers = [*representation.utility.values(), *representation.prior.values()]
     numbers += [n for belief in representation.posteriors.values() for n in belief.values()]
     field = _Field(next((n for n in numbers if isinstance(n, Algebraic)), None))
@@ -53,7 +53,7 @@ def check_events(
     is_rational = not any(isinstance(value, Algebraic) for value in utility)
     scaled = linear.whole(utility) if is_rational else np.array(utility, dtype=object)  # type: ignore[arg-type]
     for event in range(1, len(family.events)):
-        deadline.check()
+        budget.spend()
         name, indices = family.event_name(event), family.by_event[event]
         inside = np.flatnonzero(family.events[event])
         states = [family.states[state] for state in inside]
@@ -70,7 +70,7 @@ def check_events(
         else:
             case, belief = "satisfied", mass * (field.domain.one / total)
         residuals = None
-        equations = _equations(rows, relations, deadline) if is_rational else rows[relations == TIE]
+        equations = _equations(rows, relations, budget) if is_rational else rows[relations == TIE]
         if total and (solved := _solved(field, equations)) is not None:
             residuals = dict(zip(states, field.numbers(solved - belief), strict=True))
             case, belief = "solved", solved
@@ -81,14 +81,14 @@ def check_events(
         yield EventCheck(name, case, holds, len(indices), named, residuals)
 
 
-def _equations(rows: Array, relations: Array, deadline: Deadline) -> Array:
+def _equations(rows: Array, relations: Array, budget: Budget) -> Array:
     """The rows that every belief meets with equality: ties, and weak rows that leave no room."""
     count = rows.shape[1]
     rows = np.concatenate([rows, np.eye(count, dtype=np.int64)])
     relations = np.append(np.minimum(relations, WEAK), np.full(count, WEAK))
     relations[~np.any(rows != 0, axis=1)] = TIE
     while np.any(relations == WEAK):
-        answer = linear.solve(rows, np.where(relations == WEAK, STRICT, TIE), deadline)
+        answer = linear.solve(rows, np.where(relations == WEAK, STRICT, TIE), budget)
         if not isinstance(answer, linear.Mixture):
             break
         relations[answer.indices] = TIE

@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr
 from sympy.core.function import AppliedUndef
 
-from axioms.errors import InputError, located, quoted
+from axioms.support.errors import InputError, located, quoted
 from representations.symbolic.bayes import expression
 from representations.symbolic.rules_domain import Domain, Point, symbols_in
 

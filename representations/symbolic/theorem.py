@@ -12,7 +12,7 @@ from typing import Any
 import sympy
 from sympy import Eq, Expr
 
-from axioms.errors import InputError, require_known
+from axioms.support.errors import InputError, require_known
 from representations.symbolic.factoring import factored
 from representations.symbolic.theorem_steps import Formula, Inference, Premise, infer, sgn
 

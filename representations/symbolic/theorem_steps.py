@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 from sympy.printing.smtlib import smtlib_code
 
-from representations.solvers import smt
+from representations.exact import smt
 
 Formula = Any  # a SymPy relation, or a Boolean combination of them
 sgn = sympy.Function("sgn")

@@ -1,0 +1,1 @@
+"""Acts, assumptions, designs and families of comparisons, and ways to build them."""

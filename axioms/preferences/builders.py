@@ -1,0 +1,236 @@
+"""Ways to make a family in Python, and to turn one into graphs.
+
+Each builder takes states and outcomes, and passes `events`, `lotteries`, `acts` and `assume`
+on to `Design`. Wherever an act or event is expected, its name or its value will do.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from axioms.preferences.acts import Act
+from axioms.preferences.design import EVERYTHING, Design
+from axioms.preferences.family import Family, Link, link, read_comparisons
+from axioms.support.errors import InputError, located, quoted
+from axioms.support.relation import STRICT, TIE, read_relation
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Labels = Iterable[Hashable]
+
+
+def from_comparisons(
+    states: Labels, outcomes: Labels, comparisons: Iterable[Any], **design: Any
+) -> Family:
+    """A family from chains such as "f > g | A", or from (left, relation, right[, given]).
+
+    >>> on_heads = Act({"heads": 10, "tails": 0})
+    >>> from_comparisons(["heads", "tails"], [0, 4, 10], [(4, ">", on_heads), "10 > 4 | tails"])
+    <Family of 2 comparisons on 2 states and 3 outcomes>
+    """
+    names = Design(states, outcomes, **design)
+    return Family(names, read_comparisons(names, comparisons))
+
+
+def from_rankings(
+    states: Labels, outcomes: Labels, rankings: Mapping[Any, Iterable[Any]], **design: Any
+) -> Family:
+    """A family from a ranking, best first, at each event (None is Ω). A set or list is a tie.
+
+    >>> family = from_rankings(["a", "b"], ["x", "y", "z"], {None: ["x", ["y", "z"]]})
+    >>> [str(comparison) for comparison in family]
+    ['x > y', 'y ~ z']
+    """
+    names = Design(states, outcomes, **design)
+    links: list[Link] = []
+    for given, ranking in rankings.items():
+        with located(f"ranking at {quoted(EVERYTHING if given is None else given)}"):
+            tiers = [
+                sorted(map(names.find_act, tier))
+                if isinstance(tier, list | set | frozenset)
+                else [names.find_act(tier)]
+                for tier in ranking
+            ]
+            ranked = [(-rank, act) for rank, tier in enumerate(tiers) for act in tier]
+            links += _chain(ranked, names.find_event(given))
+    return Family(names, links)
+
+
+def from_scores(
+    states: Labels,
+    outcomes: Labels,
+    score: Callable[[Act, frozenset[Any]], Any],
+    acts: Mapping[str, Any] | Iterable[Any],
+    events: Mapping[str, Any] | Iterable[Any] = (),
+    tolerance: float = 1e-13,
+    **design: Any,
+) -> Family:
+    """The family that ranks the acts by `score(act, event)`, at Ω and at each event.
+
+    Equal scores tie, and so do floats that differ only in their last digits. Other floats that
+    are within `tolerance` times the event's largest score are not ranked against each other.
+    """
+    names, act_names, event_names = _design_with(states, outcomes, acts, events, design)
+    values = [names.act(names.acts.names[name]) for name in act_names]
+    links: list[Link] = []
+    for event in dict.fromkeys([0, *event_names]):
+        given = names.event(names.events.names[event])
+        with located(f"scores at {quoted(names.events.names[event])}"):
+            links += _by_score([score(act, given) for act in values], act_names, event, tolerance)
+    return Family(names, links)
+
+
+def from_arrays(
+    acts: Any,
+    left: Any,
+    right: Any,
+    relation: Any = ">",
+    given: Any = None,
+    events: Any = None,
+    states: Labels | None = None,
+    outcomes: Labels | None = None,
+    **design: Any,
+) -> Family:
+    """A family from arrays. Comparison k is `acts[left[k]] relation[k] acts[right[k]]`.
+
+    `acts` is [act, state, outcome] of chances, or [act, state] of outcome numbers. `events` is a
+    mask [event, state], and `given[k]` a row of it, or -1 for Ω. Acts are named f0, f1, ...,
+    events E0, E1, ..., and by default states s0, s1, ... and outcomes x0, x1, ...
+
+    >>> print(from_arrays([[1, 0], [0, 1]], left=[0], right=[1], given=[0], events=[[1, 0]])[0])
+    f0 > f1 | E0
+    """
+    table = np.asarray(acts)
+    if table.ndim not in (2, 3) or not table.size:
+        raise InputError("acts should be shaped [act, state] or [act, state, outcome].")
+    if outcomes is None:
+        count = table.shape[2] if table.ndim == 3 else _indices("acts", table, None).max() + 1
+        outcomes = [f"x{number}" for number in range(max(2, count))]
+    states = [f"s{number}" for number in range(table.shape[1])] if states is None else list(states)
+    masks = np.zeros((0, len(states))) if events is None else np.asarray(events)
+    if masks.ndim != 2 or masks.shape[1] != len(states) or not np.isin(masks, (0, 1)).all():
+        raise InputError(f"events should be a mask shaped [event, {len(states)}].")
+    members = {f"E{i}": [states[s] for s in np.flatnonzero(mask)] for i, mask in enumerate(masks)}
+    names = Design(states, outcomes, events=members, **design)
+    prizes: Any = table
+    if table.ndim == 2:
+        numbers = _indices("acts", table, len(names.outcomes)).tolist()
+        prizes = [[names.outcomes[number] for number in row] for row in numbers]
+    act_names = np.array([names.add_act(f"f{i}", row) for i, row in enumerate(prizes)])
+    event_names = np.array([*map(names.find_event, members), 0])
+
+    columns = [np.atleast_1d(x) for x in (left, relation, right, -1 if given is None else given)]
+    if any(x.ndim != 1 for x in columns) or len({len(x) for x in columns} - {1}) > 1:
+        raise InputError("left, relation, right and given should be vectors of one length.")
+    symbols, places = np.unique(columns[1].astype(str), return_inverse=True)
+    codes, reverse = np.array([read_relation(each) for each in symbols]).reshape(-1, 2)[places].T
+    first = act_names[_indices("left", columns[0], len(act_names))]
+    second = act_names[_indices("right", columns[2], len(act_names))]
+    at = event_names[_indices("given", columns[3], len(members), least=-1)]
+    better, worse = np.where(reverse, second, first), np.where(reverse, first, second)
+    return Family(names, np.column_stack(np.broadcast_arrays(better, codes, worse, at)))
+
+
+def from_graphs(
+    states: Labels, outcomes: Labels, graphs: Mapping[Any, "nx.DiGraph"], **design: Any
+) -> Family:
+    """A family from a directed graph at each event (None is Ω).
+
+    An edge runs from the better act to the worse, and is strict unless its `relation` says
+    otherwise. A node is an act or a name, and may carry its act as the attribute `act`.
+    """
+    names = Design(states, outcomes, **design)
+    links: list[Link] = []
+    for given, graph in graphs.items():
+        with located(f"graph at {quoted(EVERYTHING if given is None else given)}"):
+            if not graph.is_directed():
+                raise InputError("the graph must be directed, from better acts to worse.")
+            if "event" in graph.graph and isinstance(given, str):
+                names.add_event(given, graph.graph["event"])
+            for node, act in graph.nodes(data="act"):
+                if act is not None:
+                    names.add_act(node, act)
+            edges = graph.edges(data="relation", default=">")
+            links += [link(names, left, symbol, right, given) for left, right, symbol in edges]
+    return Family(names, links)
+
+
+def to_graphs(family: Family) -> dict[str | None, "nx.MultiDiGraph"]:
+    """Each event's graph, by name (None is Ω), with an edge for each comparison.
+
+    A tie is one edge with `relation` "~". `from_graphs` reads the result back.
+    """
+    import networkx as nx
+
+    design = family.design
+    names = family.act_names(slice(None))
+    acts = {name: design.act(name) for name in names.values()}
+    graphs = {}
+    for event, indices in enumerate(family.by_event):
+        given = family.event_name(event) if event else None
+        graph = graphs[given] = nx.MultiDiGraph(event=design.event(given))
+        for index in indices.tolist():
+            ends = names[family.left[index]], names[family.right[index]]
+            graph.add_nodes_from((name, {"act": acts[name]}) for name in ends)
+            graph.add_edge(*ends, relation=family[index].relation, number=index + 1)
+    return graphs
+
+
+def _design_with(
+    states: Labels, outcomes: Labels, acts: Any, events: Any, design: dict[str, Any]
+) -> tuple[Design, list[int], list[int]]:
+    """A design, and the numbers of the names of acts and events, given as tables or as lists."""
+    names = Design(
+        states,
+        outcomes,
+        acts=acts if isinstance(acts, Mapping) else None,
+        events=events if isinstance(events, Mapping) else None,
+        **design,
+    )
+    return names, list(map(names.find_act, acts)), list(map(names.find_event, events))
+
+
+def _chain(ranked: list[tuple[Any, int]], event: int) -> list[Link]:
+    """Links between neighbours in a list of (score, act), best first."""
+    return [
+        (better, TIE if high == low else STRICT, worse, event)
+        for (high, better), (low, worse) in pairwise(ranked)
+    ]
+
+
+def _by_score(scores: list[Any], acts: list[int], event: int, tolerance: float) -> list[Link]:
+    if any(score is None or score != score for score in scores):
+        raise InputError("a score is missing or NaN.")
+    ranked = sorted(zip(scores, acts, strict=True), key=lambda pair: pair[0], reverse=True)
+    floats = [score for score in scores if isinstance(score, float | np.floating)]
+    if not floats or not tolerance:
+        return _chain(ranked, event)
+    blur = max(tolerance, 64 * max(float(np.finfo(kind).eps) for kind in set(map(type, floats))))
+    largest = max((abs(float(score)) for score in floats if np.isfinite(score)), default=0)
+    tiers, links = [[ranked[0][1]]], []
+    for (high, better), (low, worse) in pairwise(ranked):
+        if high == low or high - low <= blur / 16 * min(abs(high), abs(low)):
+            links.append((better, TIE, worse, event))
+        elif high - low <= blur * largest:
+            tiers[-1].append(worse)  # rounding may have caused the gap, or hidden a real one
+        else:
+            tiers.append([worse])
+    links += [
+        (f, STRICT, g, event) for upper, lower in pairwise(tiers) for f in upper for g in lower
+    ]
+    place = {act: rank for rank, (_, act) in enumerate(ranked)}
+    return sorted(links, key=lambda link: (place[link[2]], place[link[0]]))
+
+
+def _indices(name: str, values: Any, count: int | None, least: int = 0) -> Any:
+    if not values.size:
+        return values.astype(int)
+    if values.dtype.kind not in "iu" or values.min() < least or (count and values.max() >= count):
+        top = "up" if count is None else f"to {count - 1}"
+        raise InputError(f"{name} should hold whole numbers from {least} {top}.")
+    if count == 0 and values.max() >= 0:
+        raise InputError(f"{name} points to an event, but no events are given.")
+    return values

@@ -1,0 +1,1 @@
+"""Exact numbers, integer arrays, relations, directed graphs and errors."""

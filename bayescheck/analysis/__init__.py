@@ -1,0 +1,1 @@
+"""Everything that is worked out for one subject."""

@@ -1,0 +1,1 @@
+"""Frozen records of what an analysis found. Renderers read these, and compute nothing."""

@@ -1,0 +1,1 @@
+"""Questions, the replies to them, and the subjects who gave them."""

@@ -1,0 +1,112 @@
+"""Whose family it is, and the answers that its comparisons came from."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from axioms.preferences.design import Design
+from axioms.preferences.family import Family, Link
+from axioms.support.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Reply:
+    """One way to answer a question, and the comparisons that it amounts to.
+
+    `meaning` is the same for replies that agree, however they were worded. `stated` is the chance,
+    if the reply is a stated belief.
+    """
+
+    question: Any
+    links: tuple[Link, ...]
+    meaning: Hashable
+    stated: Fraction | None = None
+
+
+@dataclass(frozen=True)
+class Retest:
+    """Of the pairs of answers to one and the same question, how many agree."""
+
+    pairs: int
+    agreeing: int
+
+    @property
+    def rate(self) -> Fraction:
+        return Fraction(self.agreeing, self.pairs)
+
+
+@dataclass(eq=False, repr=False)
+class Subject:
+    """A design's own comparisons, then the replies `book[codes]`, given in these table rows.
+
+    Subjects of one study share a book. `columns` names each reply's column in a wide table, and
+    `given` has the replies from before repeats were merged.
+    """
+
+    design: Design
+    preset: Any
+    group: Mapping[str, str] = field(default_factory=dict)
+    book: Array = field(default_factory=lambda: np.empty(0, dtype=object))
+    codes: Array = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    rows: Array = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    columns: Array | None = None
+    missing: int = 0
+    given: Any = None
+
+    @classmethod
+    def of(cls, family: Family) -> "Subject":
+        subject = cls(family.design, family.links)
+        subject.family = family
+        return subject
+
+    def answering(self, replies: Sequence[Reply]) -> "Subject":
+        """A subject of the same design and group who gave these replies."""
+        book, count = np.array(replies, dtype=object), len(replies)
+        return Subject(
+            self.design, self.preset, self.group, book, np.arange(count), np.zeros(count, int)
+        )
+
+    @cached_property
+    def replies(self) -> Array:
+        return self.book[self.codes]
+
+    @cached_property
+    def family(self) -> Family:
+        links = [*self.preset, *(link for reply in self.replies for link in reply.links)]
+        rows = np.append(np.zeros(len(self.preset), int), self.rows)
+        return Family(self.design, links, rows[self.answer_of])
+
+    @cached_property
+    def answer_of(self) -> Array:
+        """For each comparison, its answer. The design's own come first, then the replies."""
+        sizes = np.append(np.ones(len(self.preset), int), [len(r.links) for r in self.replies])
+        return np.repeat(np.arange(len(sizes)), sizes.astype(int))
+
+    @cached_property
+    def retest(self) -> Retest | None:
+        given = self.replies if self.given is None else self.given
+        asked = Counter(reply.question.meaning for reply in given)
+        alike = Counter((reply.question.meaning, reply.meaning) for reply in given)
+        pairs, agreeing = (sum(n * (n - 1) // 2 for n in each.values()) for each in (asked, alike))
+        return Retest(pairs, agreeing) if pairs else None
+
+    def column(self, number: int) -> str | None:
+        """The column of a wide table that a comparison came from."""
+        if self.columns is None or number <= len(self.preset):
+            return None
+        return self.columns[self.answer_of[number - 1] - len(self.preset)]
+
+    def place(self, number: int) -> str:
+        """Where a reader finds a comparison."""
+        place, column = self.family[number - 1].place, self.column(number)
+        return place if column is None else f"{place}, {column}"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process needs only this subject's page of the book."""
+        state = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return state | {"book": self.replies, "codes": np.arange(len(self.codes))}

@@ -1,0 +1,1 @@
+"""The engine: it decides systems of bilinear inequalities on two cones."""

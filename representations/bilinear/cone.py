@@ -1,0 +1,134 @@
+"""What is known of one factor, the beliefs or the utility: linear forms with known signs.
+
+Equalities are substituted away, so a cone has coordinates of its own, and a `basis` that turns
+them back into weights on states or utilities of outcomes.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from axioms.support.arrays import Array, classes, integers, primitive, product
+from axioms.support.relation import STRICT, TIE, WEAK
+from representations.exact.kernels import kernel
+from representations.exact.linear import unit_rows
+
+# Each fact carries a tag that says where it came from. A positive tag is a case in a proof.
+GIVEN = 0
+NOT_NULL = -1  # an event's positive mass, supposed until a proof turns out to need it
+
+
+@dataclass(frozen=True, eq=False)
+class Cone:
+    """`facts` are forms on states or outcomes, and `forms` the same in the cone's coordinates.
+
+    `coordinates @ basis` is diagonal and positive. `equalities` has the tags of those substituted.
+    """
+
+    basis: Array
+    coordinates: Array
+    facts: Array
+    forms: Array
+    relations: Array
+    tags: Array
+    equalities: frozenset[int] = frozenset()
+
+    @classmethod
+    def spanned(cls, basis: Array, coordinates: Array) -> "Cone":
+        """The whole span of a basis, with nothing known."""
+        none = np.zeros(0, dtype=np.int64)
+        return cls(basis, coordinates, coordinates[:0], basis[:0], none, none)
+
+    @property
+    def size(self) -> int:
+        return self.basis.shape[1]
+
+    @cached_property
+    def units(self) -> Array:
+        return unit_rows(self.forms)
+
+    def given(self, facts: Array, relation: int | Array, tag: int | Array = GIVEN) -> "Cone":
+        """The cone in which these inequalities hold too."""
+        blank = np.zeros(len(facts), dtype=np.int64)
+        return replace(
+            self,
+            facts=np.concatenate([self.facts, facts]),
+            forms=np.concatenate([self.forms, product(facts, self.basis)]),
+            relations=np.concatenate([self.relations, blank + relation]),
+            tags=np.concatenate([self.tags, blank + tag]),
+        )
+
+    def where_zero(self, facts: Array, tags: frozenset[int]) -> tuple["Cone", Array]:
+        """The cone in which these forms vanish, and its basis in this cone's coordinates."""
+        change, free = kernel(product(facts, self.basis))
+        change = product(change, balancing(product(self.basis, change)))
+        cone = replace(
+            self,
+            basis=product(self.basis, change),
+            coordinates=self.coordinates[free],
+            forms=product(self.forms, change),
+            equalities=self.equalities | tags,
+        )
+        return cone.tidied(), change
+
+    def assuming(self, facts: Array, relations: Array) -> "Cone":
+        """The cone in which these facts, equalities among them, are given."""
+        equal = relations == TIE
+        cone = self.given(facts[~equal], relations[~equal])
+        return cone.where_zero(facts[equal], frozenset({GIVEN}))[0] if equal.any() else cone
+
+    def tidied(self) -> "Cone":
+        """The same cone, with only the strictest of each set of parallel facts."""
+        best_first = np.lexsort((self.tags == NOT_NULL, -self.relations))
+        labels = classes(primitive(self.forms))[best_first]
+        kept = np.sort(best_first[np.unique(labels, return_index=True)[1]])
+        kept = kept[(self.relations[kept] == STRICT) | np.any(self.forms[kept] != 0, axis=1)]
+        return replace(
+            self,
+            facts=self.facts[kept],
+            forms=self.forms[kept],
+            relations=self.relations[kept],
+            tags=self.tags[kept],
+        )
+
+    def lifted(self, forms: Array) -> Array:
+        """Forms in the cone's coordinates, as forms on states or outcomes."""
+        diagonal = (self.coordinates.astype(object) * self.basis.T).sum(axis=1).tolist()
+        common = math.lcm(*diagonal)
+        scaled = forms.astype(object) * np.array(
+            [common // each for each in diagonal], dtype=object
+        )
+        return primitive(product(integers(scaled), self.coordinates))
+
+
+def weights_on(parts: Array) -> Cone:
+    """Weights that are even within each of these disjoint masks, and zero elsewhere."""
+    facts = np.vstack([parts, parts.any(axis=0)]).astype(np.int64)
+    forms = np.vstack([np.diag(parts.sum(axis=1)), parts.sum(axis=1)])
+    relations = np.append(np.full(len(parts), WEAK), STRICT)
+    return Cone(facts[:-1].T, facts[:-1], facts, forms, relations, np.full(len(facts), GIVEN))
+
+
+def balancing(basis: Array) -> Array:
+    """Factors, on a diagonal, that give the columns like sizes, to keep floats well scaled."""
+    sizes = [total.bit_length() for total in np.abs(basis.astype(object)).sum(axis=0).tolist()]
+    return np.diag(integers([1 << max(0, max(sizes) - size - 2) for size in sizes]))
+
+
+def side_by_side(cones: list[Cone]) -> Cone:
+    """Several beliefs as one long vector."""
+    from scipy.linalg import block_diag
+
+    joined = Cone(
+        block_diag(*(cone.basis for cone in cones)),
+        block_diag(*(cone.coordinates for cone in cones)),
+        block_diag(*(cone.facts for cone in cones)),
+        block_diag(*(cone.forms for cone in cones)),
+        np.concatenate([cone.relations for cone in cones]),
+        np.concatenate([cone.tags for cone in cones]),
+    )
+    # Equal totals are what lets a mixture weigh one belief's comparisons against another's.
+    totals = np.repeat(np.eye(len(cones), dtype=np.int64), len(cones[0].basis), axis=1)
+    return joined.where_zero(totals[1:] - totals[0], frozenset({GIVEN}))[0]

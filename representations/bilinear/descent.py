@@ -1,0 +1,108 @@
+"""Look for a representation in floats: damped Gauss-Newton on the squared hinge.
+
+Beliefs θ and tastes φ are unit vectors. Each step solves for a W in the plane tangent to θφᵀ at
+which every inequality has a margin of 1. W's length is free, so the margin shrinks as it must.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from axioms.support.arrays import Array
+from axioms.support.relation import STRICT, TIE
+from representations.bilinear.system import BELIEFS, TASTES, Point, System
+from representations.exact.budget import Budget
+
+_STEP_SIZES = np.array([1.0, 0.6, 0.3, 0.12, 0.04, 0.01, 0.002])
+_LENGTHS = 10 * 4.0 ** np.arange(10)
+_MAX_STEPS = 60
+TOLERANCE = 1e-11
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The best point found, the value there of each row and fact, and whether all are met.
+
+    `strain` says how hard each pulls at the point.
+    """
+
+    point: Point
+    values: Array
+    fits: bool
+    strain: Array
+
+
+def first_guess(system: System) -> Point:
+    """Even beliefs, and the tastes that the comparisons favour on average under them."""
+    beliefs = system.cones[BELIEFS].units.sum(axis=0)
+    votes = (beliefs @ system.units)[system.relations != TIE].sum(axis=0)
+    known = system.cones[TASTES].units.sum(axis=0)
+    return beliefs, _unit(votes) + 0.5 * _unit(known) + 1e-3 * np.arange(1, len(votes) + 1)
+
+
+def fit(system: System, start: Point, budget: Budget, roomy: bool = True) -> Fit:
+    """Descend from the start. If `roomy`, weak inequalities seek a margin too."""
+    from scipy.linalg.lapack import dposv
+
+    relations, count = system.all_relations, system.sizes[BELIEFS]
+    ties = relations == TIE
+    targets = (~ties if roomy else relations == STRICT) * 1.0
+    floors = np.where(relations == STRICT, 1e-9, -TOLERANCE)
+    empty = ~np.concatenate(
+        [system.units.any(axis=(1, 2)), *(c.units.any(axis=1) for c in system.cones)]
+    )
+    targets[empty] = 0
+    ceilings = np.where(ties, np.inf, 0.0)
+    beliefs, tastes = _unit(start[BELIEFS]), _unit(start[TASTES])
+    length, longest, best, stalls = 0.0, 0.0, np.inf, 0
+    for _ in range(_MAX_STEPS):
+        budget.spend()
+        tangent, values = tangent_rows(system, (beliefs, tastes))
+        if (values >= floors).all() and (values[ties] <= TOLERANCE).all():
+            return Fit((beliefs, tastes), values, True, 0 * values)
+        if not length:
+            trials = np.minimum(_LENGTHS[:, None] * values - targets, ceilings)
+            length = _LENGTHS[np.argmin(np.einsum("ij,ij->i", trials, trials))]
+        misses = length * values - targets
+        active = misses < ceilings
+        binding, shortfall = tangent[active], misses[active]
+        loss = shortfall @ shortfall
+        stalls = 0 if loss < 0.97 * best or length > 1.3 * longest else stalls + 1
+        best, longest = min(best, loss), max(longest, length)
+        if stalls == 3:
+            break
+        normal = binding.T @ binding
+        normal.flat[:: len(normal) + 1] += 1e-12 + 0.1 * min(loss, 1.0) / length**2
+        step, failed = dposv(normal, -(shortfall @ binding))[1:]
+        if failed:
+            break
+        trials = np.minimum(misses + _STEP_SIZES[:, None] * (tangent @ step), ceilings)
+        step *= _STEP_SIZES[np.argmin(np.einsum("ij,ij->i", trials, trials))]
+        beliefs = length * beliefs + step[:count]
+        length = max(np.sqrt(beliefs @ beliefs), 1e-3)
+        beliefs, tastes = _unit(beliefs), _unit(tastes + step[count:] / length)
+    else:
+        values = tangent_rows(system, (beliefs, tastes))[1]
+    return Fit(
+        (beliefs, tastes), values, False, np.abs(np.minimum(length * values - targets, ceilings))
+    )
+
+
+def tangent_rows(system: System, point: Point) -> tuple[Array, Array]:
+    """Each row and fact as a linear form on the tangent plane at unit vectors, and its value."""
+    beliefs, tastes = point
+    on_beliefs, on_tastes = (cone.units for cone in system.cones)
+    rows, count, size = system.units.shape
+    last = rows + len(on_beliefs)
+    tangent = np.zeros((last + len(on_tastes), count + size))
+    tangent[:rows, :count] = (system.units.reshape(-1, size) @ tastes).reshape(rows, count)
+    tangent[rows:last, :count] = on_beliefs
+    tangent[last:, :count] = (on_tastes @ tastes)[:, None] * beliefs
+    values = tangent[:, :count] @ beliefs
+    tangent[:rows, count:] = beliefs @ system.units - values[:rows, None] * tastes
+    tangent[last:, count:] = on_tastes - values[last:, None] * tastes
+    return tangent, values
+
+
+def _unit(vector: Array) -> Array:
+    return vector / max(np.sqrt(vector @ vector), 1e-300)

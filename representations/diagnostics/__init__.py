@@ -1,0 +1,1 @@
+"""What lies behind a verdict: conflicts, distance, ranges and the simplest example."""

@@ -1,0 +1,1 @@
+"""Exact arithmetic and linear systems. Float solvers only guide; exact ones decide."""

@@ -1,0 +1,65 @@
+"""How much a search may do. Work is counted, so that the same input gives the same output.
+
+The one clock is the user's time limit. A budget remembers whether that cut anything short, and
+reports say so.
+"""
+
+import math
+import time
+from copy import copy
+
+# A unit of work is about a microsecond on a laptop. Only speed rests on how close that is.
+WORK_PER_SECOND = 1_000_000
+_STEP = 200  # a few small NumPy calls
+
+
+class Exhausted(Exception):
+    """The work allowed, or the time limit, ran out before the answer was known."""
+
+
+class Budget:
+    """At most `work`, and at most `seconds` from now. None is no time limit."""
+
+    def __init__(self, seconds: float | None = None, work: float = math.inf) -> None:
+        self._meter = _Meter(math.inf if seconds is None else time.monotonic() + seconds)
+        self._ceiling = work
+
+    def within(self, work: float) -> "Budget":
+        """A part of this budget, of at most this much work. What it spends, this one spends."""
+        part = copy(self)
+        part._ceiling = min(self._ceiling, self._meter.spent + work)
+        return part
+
+    def spend(self, work: float = _STEP) -> None:
+        """Count the work that comes next. Raises Exhausted if none was left."""
+        if not self.remaining:
+            raise Exhausted
+        self._meter.spent += work
+
+    @property
+    def remaining(self) -> float:
+        """The work that is left, which is none once the time limit is reached."""
+        left = max(0.0, self._ceiling - self._meter.spent)
+        return left if left and self.seconds_left else 0.0
+
+    @property
+    def seconds_left(self) -> float:
+        """For a solver's own time limit. Nothing else may depend on it."""
+        left = max(0.0, self._meter.end - time.monotonic())
+        self._meter.timed_out |= not left
+        return left
+
+    @property
+    def spent(self) -> float:
+        """The work done so far, under this budget and all that share its meter."""
+        return self._meter.spent
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether the time limit has cut any work short."""
+        return self._meter.timed_out
+
+
+class _Meter:
+    def __init__(self, end: float) -> None:
+        self.end, self.spent, self.timed_out = end, 0.0, False

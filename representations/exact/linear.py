@@ -1,0 +1,221 @@
+"""Homogeneous linear systems with strict rows, decided exactly.
+
+By Motzkin's theorem, either some point w meets every row (`row @ w` >, >= or = 0), or some mixture
+of the rows, with weight on a strict one, is zero. Floats suggest which; integers confirm it.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from axioms.support.arrays import Array, integers, primitive, product
+from axioms.support.relation import STRICT, TIE, WEAK, satisfied
+from representations.exact import least_distance, simplex
+from representations.exact.budget import Budget
+from representations.exact.kernels import kernel
+
+_SMALL = 16
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Rows, with integer weights, that add up to zero. Only a tie's weight may be negative."""
+
+    indices: Array
+    weights: Array
+
+
+@dataclass(frozen=True)
+class _Hint:
+    """What floats suggest: a point, if they found one, and how much each row binds."""
+
+    point: Array | None
+    weights: Array
+
+
+def floats(rows: Array) -> Array:
+    """Each row of an exact array in floats, up to a positive factor."""
+    if rows.dtype != object:
+        return rows.astype(float)
+    sizes = np.maximum(np.abs(rows).max(axis=-1, keepdims=True, initial=0), 1)
+    return (rows / sizes).astype(float)
+
+
+def unit_rows(rows: Array) -> Array:
+    """Float rows of length 1, or 0."""
+    rows = floats(rows)
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    rows /= np.maximum(lengths, 1e-300)[:, None]
+    return rows
+
+
+def rounded(point: Array, bits: int) -> Array:
+    """Integers in the direction of a float point, the largest being 2**bits."""
+    return np.rint(point * (2.0**bits / max(np.abs(point).max(), 1e-300))).astype(np.int64)
+
+
+def whole(numbers: list[Fraction]) -> Array:
+    """The least integers in the same proportions."""
+    common = math.lcm(*(number.denominator for number in numbers))
+    return primitive(integers([n.numerator * (common // n.denominator) for n in numbers]))
+
+
+def guess(rows: Array, relations: Array, budget: Budget) -> Mixture | Array | None:
+    """An exact refutation, or a float point, if floats lead to either."""
+    if not rows.shape[1] or not np.any(relations == STRICT):
+        answer = solve(rows, relations, budget)
+        return answer if isinstance(answer, Mixture) else None
+    for hint in _hints(unit_rows(rows), relations, budget):
+        if hint.point is not None:
+            return hint.point
+        if mixture := _exact_mixture(rows, relations, hint.weights):
+            return mixture
+    return None
+
+
+def solve(rows: Array, relations: Array, budget: Budget) -> Mixture | Array:
+    """An integer point that meets every row, or a mixture that shows there is none.
+
+    Where there is room, the point meets the weak rows strictly too.
+    """
+    strict, empty = relations == STRICT, ~np.any(rows != 0, axis=1)
+    if np.any(strict & empty):
+        return Mixture(np.flatnonzero(strict & empty)[:1], np.ones(1, dtype=np.int64))
+    if not strict.any():
+        return np.zeros(rows.shape[1], dtype=np.int64)
+    if (point := _on_only_line(rows, relations)) is not None:
+        return point
+    units = unit_rows(rows)
+    weak = (relations == WEAK) & ~empty
+    for asked in [np.where(weak, STRICT, relations), relations][not weak.any() :]:
+        for hint in _hints(units, asked, budget):
+            if hint.point is not None:
+                point = _exact_point(rows, relations, units, hint.point)
+                if point is not None:
+                    return point
+            elif mixture := _exact_mixture(rows, asked, hint.weights):
+                if strict[mixture.indices].any():
+                    return mixture
+                break
+    return _by_simplex(rows, relations, budget)
+
+
+def largest_ratio(
+    rows: Array, relations: Array, above: Array, below: Array, budget: Budget
+) -> tuple[Fraction, Array]:
+    """The supremum of `above @ w / below @ w`, and a point of the closed cone that reaches it.
+
+    The cone must hold a point with `below @ w > 0`, and the ratio must be bounded.
+    """
+    from representations.exact import highs
+
+    closed, units = np.minimum(relations, WEAK), unit_rows(rows)
+    ends = floats(np.concatenate([above, below])).reshape(2, -1)
+    near = highs.largest_ratio(units, closed, ends[0], ends[1], budget)
+    point = None if near is None else _exact_point(rows, closed, units, near, vertex=True)
+    if point is not None:
+        top, bottom = product(np.array([above, below]), point).tolist()
+        beyond = integers(above.astype(object) * bottom - below.astype(object) * top)
+        if bottom > 0:
+            better = solve(np.vstack([rows, beyond]), np.append(closed, STRICT), budget)
+            if isinstance(better, Mixture):
+                return Fraction(top, bottom), point
+    columns = np.vstack([rows, -rows[relations == TIE], below, -below])
+    costs = np.append(np.zeros(len(columns) - 2, dtype=np.int64), [-1, 1])
+    point = primitive(simplex.minimise(columns, -above, costs, budget)[1])
+    return Fraction(*product(np.array([above, below]), point).tolist()), point
+
+
+def _on_only_line(rows: Array, relations: Array) -> Array | None:
+    """A point, if the ties of a small system leave just one line and it has one."""
+    ties, width = rows[relations == TIE], rows.shape[1]
+    if width > _SMALL or len(ties) < width - 1:
+        return None
+    basis = kernel(ties)[0]
+    points = (basis[:, 0], -basis[:, 0]) if basis.shape[1] == 1 else ()
+    return next((p for p in points if satisfied(product(rows, p), relations).all()), None)
+
+
+def _hints(units: Array, relations: Array, budget: Budget) -> Iterator[_Hint]:
+    """Float answers, the cheapest first."""
+    budget.spend()
+    if least_distance.suits(units):
+        yield _Hint(*least_distance.widest_point(units, relations))
+    from representations.exact import highs
+
+    scales = np.ones(units.shape[1])
+    for _ in range(3):
+        point, weights = highs.widest_point(unit_rows(units * scales), relations, budget)
+        if point is None:
+            yield _Hint(None, weights / np.maximum(np.linalg.norm(units * scales, axis=1), 1e-300))
+            return
+        yield _Hint(point * scales, weights)
+        # Tiny probabilities drown in the solver's tolerance until the columns are rescaled.
+        scales = scales * np.maximum(np.abs(point), 1e-6)
+
+
+def _near(basis: Array, free: Array, point: Array, bits: int) -> Array:
+    """An integer combination of a kernel's basis that is close to a float point."""
+    if len(free) == 1:
+        return basis[:, 0] * (1 if point[free[0]] >= 0 else -1)
+    pivots = basis[free, np.arange(len(free))].tolist()
+    common = math.lcm(*pivots)
+    values = rounded(point[free], bits).tolist()
+    weights = integers([v * (common // pivot) for v, pivot in zip(values, pivots, strict=True)])
+    return primitive(product(basis, weights))
+
+
+def _exact_point(
+    rows: Array, relations: Array, units: Array, point: Array, vertex: bool = False
+) -> Array | None:
+    """Round a float point without leaving the rows that it meets with equality."""
+    slack = units @ (point / max(np.abs(point).max(), 1e-300))
+    tight = (relations == TIE) | ((relations == WEAK) & (slack < 1e-9))
+    margin = slack[~tight].min(initial=1.0)
+    if margin <= 0 and not vertex:
+        return None
+    enough = min(60, math.ceil(math.log2(len(point) / max(margin, 1e-18))))
+    equalities = rows[tight & units.any(axis=1)]
+    basis, free = kernel(equalities) if len(equalities) else (None, point)
+    for bits in (enough, 60) if len(free) else ():
+        exact = rounded(point, bits) if basis is None else _near(basis, free, point, bits)
+        if satisfied(product(rows, exact), relations).all():
+            return exact
+    return None
+
+
+def _exact_mixture(rows: Array, relations: Array, weights: Array) -> Mixture | None:
+    """The exact mixture on the rows to which floats gave weight, if there is one."""
+    sizes = np.abs(weights)
+    support = np.flatnonzero(sizes > 1e-11 * sizes.max(initial=0))
+    if not support.size:
+        return None
+    # Heavy rows last: they become the free weights, and sparse light ones the first pivots.
+    support = support[np.argsort(np.count_nonzero(rows[support], axis=1), kind="stable")]
+    chosen, kinds = rows[support], relations[support]
+    basis, free = kernel(chosen.T[np.any(chosen != 0, axis=0)])
+    if not len(free):
+        return None
+    lengths = np.linalg.norm(floats(chosen.reshape(1, -1)).reshape(chosen.shape), axis=1)
+    exact = _near(basis, free, weights[support] / np.where(lengths > 0, lengths, 1), 50)
+    used = exact != 0
+    if np.any((exact < 0) & (kinds != TIE)) or not np.any(used & (kinds == STRICT)):
+        return None
+    return Mixture(support[used], exact[used])
+
+
+def _by_simplex(rows: Array, relations: Array, budget: Budget) -> Mixture | Array:
+    ties = np.flatnonzero(relations == TIE)
+    owners = np.append(np.arange(len(rows)), ties)
+    marked = np.column_stack([rows, (relations == STRICT).astype(np.int64)])
+    columns = np.vstack([marked, -marked[ties]])
+    target = np.zeros(marked.shape[1], dtype=np.int64)
+    target[-1] = 1
+    weights, prices = simplex.minimise(columns, target, np.zeros(len(columns), np.int64), budget)
+    if weights is None:
+        return primitive(prices[:-1])
+    signed = [weight if j < len(rows) else -weight for j, weight in weights.items()]
+    return Mixture(owners[list(weights)], whole(signed))

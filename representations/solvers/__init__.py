@@ -1,1 +1,0 @@
-"""One adapter for each solver. Float solvers only guide; exact ones decide."""

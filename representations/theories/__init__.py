@@ -1,0 +1,1 @@
+"""Theories of choice, each compiled to the one engine."""

@@ -1,0 +1,1 @@
+"""Expected utility with Bayes' rule: the verdict, and where a family fails."""
