@@ -86,7 +86,7 @@ def check(**arguments: Any) -> None:
 
     Exits 0 if bayesian, 1 if violated, 2 on bad input, 3 if undecided, 4 if bayesian-if-null.
     """
-    from bayescheck.files.disk import require_safe_outputs
+    from bayescheck.files.writing import require_safe_outputs
 
     request = _Request(**arguments)
     require_safe_outputs(
@@ -242,7 +242,7 @@ def _with_progress(results: Iterator["Result"], count: int) -> Iterator["Result"
 
 def _save_data(request: _Request, results: list["Result"]) -> None:
     import bayescheck
-    from bayescheck.files.disk import write_file
+    from bayescheck.files.writing import write_file
     from bayescheck.report.subject_table import tidy_csv
 
     if request.csv and results:
@@ -254,7 +254,7 @@ def _save_data(request: _Request, results: list["Result"]) -> None:
 def _save_pages(
     request: _Request, sections: list["Section"], results: list["Result"], power: Any
 ) -> None:
-    from bayescheck.files.disk import write_file
+    from bayescheck.files.writing import write_file
 
     if request.html:
         from bayescheck.report.page import page

@@ -250,7 +250,7 @@ def _lines(labels: list[str], paths: "Paths") -> str:
 
 def _check_outputs(source: str | None, output: str | None, plot: str | None) -> None:
     from bayescheck.extras import need
-    from bayescheck.files.disk import require_safe_outputs
+    from bayescheck.files.writing import require_safe_outputs
 
     require_safe_outputs([source], [output, plot])
     if plot is not None:
@@ -264,8 +264,8 @@ def _picture_format(path: str) -> str:
 
 
 def _write(table: str, groups: Mapping[str, "Paths"], output: str | None, plot: str | None) -> None:
-    from bayescheck.files.disk import write_file
     from bayescheck.files.escaping import printable
+    from bayescheck.files.writing import write_file
 
     if plot is not None:
         from matplotlib.figure import Figure

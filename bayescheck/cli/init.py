@@ -15,7 +15,7 @@ _FILES = ("design.toml", "answers.csv")
 @click.argument("folder", default=".")
 def init(folder: str) -> None:
     """Write a commented design and a table of answers into FOLDER, to edit."""
-    from bayescheck.files.disk import write_file
+    from bayescheck.files.writing import write_file
 
     paths = [Path(folder, name) for name in _FILES]
     for path in paths:

@@ -21,7 +21,8 @@ def questions(design: str, output: str | None, seed: int, rounds: int, force: bo
     to `bayescheck check`.
     """
     import bayescheck
-    from bayescheck.files.disk import read_bytes, require_safe_outputs, write_file
+    from bayescheck.files.disk import read_bytes
+    from bayescheck.files.writing import require_safe_outputs, write_file
 
     require_safe_outputs([design], [output])
     rows = bayescheck.questions(design, seed, rounds)

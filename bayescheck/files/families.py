@@ -14,8 +14,9 @@ from axioms.preferences.family import Family, read_comparisons
 from axioms.support.errors import InputError, located, unknown
 from axioms.support.numbers import fraction_text
 from axioms.support.relation import fits_in_chain
-from bayescheck.files.disk import FilePath, write_file
+from bayescheck.files.disk import FilePath
 from bayescheck.files.documents import read_document
+from bayescheck.files.writing import write_file
 from representations.theories.assumed import require_consistent
 
 DESIGN_KEYS = ("states", "outcomes", "events", "lotteries", "acts", "assume")

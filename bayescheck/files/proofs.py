@@ -10,8 +10,9 @@ from axioms.support.arrays import Array
 from axioms.support.errors import InputError, located
 from axioms.support.numbers import fraction_text
 from bayescheck import verify
-from bayescheck.files.disk import FilePath, write_file
+from bayescheck.files.disk import FilePath
 from bayescheck.files.documents import read_document
+from bayescheck.files.writing import write_file
 from representations.bilinear.proof import BeliefForm, Leaf, Proof, Split, Worst
 from representations.exact.algebraic import Algebraic, Number
 from representations.theories.bayes.representation import Representation

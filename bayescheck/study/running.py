@@ -101,7 +101,7 @@ class Results(Sequence[Result]):
 
     def to_csv(self, path: Any) -> None:
         """Write the same table as CSV."""
-        from bayescheck.files.disk import write_file
+        from bayescheck.files.writing import write_file
         from bayescheck.report.subject_table import tidy_csv
 
         write_file(path, tidy_csv(list(self.stream(SUMMARY))))

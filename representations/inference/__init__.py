@@ -1,0 +1,1 @@
+"""Likelihoods, mixtures and statistical tests, on arrays."""
