@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 
 from axioms.preferences.design import Design
@@ -11,6 +12,9 @@ from axioms.support.errors import InputError
 from axioms.support.numbers import decimal_text
 from axioms.support.relation import STRICT, TIE, WEAK
 from bayescheck.subjects.subject import Reply
+from representations.theories.bayes.indifference import Indifference
+
+_indifference = lru_cache(maxsize=8)(Indifference)  # a study reads one design after another
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +22,7 @@ class Question:
     """A choice among `acts`, a belief in the bet `acts[0]`, or a list of `acts[1:]` against it.
 
     Acts and `given` are numbers of names in `design`. A chosen act is in `relation` to the rest.
+    If the choice is `forced`, it ties with those that the design makes equal for every Bayesian.
     """
 
     design: Design
@@ -25,6 +30,7 @@ class Question:
     given: int
     acts: tuple[int, ...]
     relation: int = STRICT
+    forced: bool = False
 
     @property
     def meaning(self) -> Hashable:
@@ -45,15 +51,14 @@ class Question:
 
     def choosing(self, chosen: list[int]) -> Reply:
         ties = [(one, TIE, other) for one, other in pairwise(chosen)]
-        return self.reply(
-            ties + [(chosen[0], self.relation, act) for act in self.acts if act not in chosen]
-        )
+        rest = [(chosen[0], self.relation, act) for act in self.acts if act not in chosen]
+        return self._picking(ties + rest)
 
     def switching(self, place: int) -> Reply:
         """The reply that keeps the act for the first `place` items of the list."""
         act, items = self.acts[0], self.acts[1:]
         kept = [(act, self.relation, item) for item in items[:place]]
-        return self.reply(kept + [(item, self.relation, act) for item in items[place:]])
+        return self._picking(kept + [(item, self.relation, act) for item in items[place:]])
 
     def stating(self, belief: Fraction, slack: Fraction | None = None) -> Reply:
         """The bet is worth that chance of the best outcome, give or take the slack."""
@@ -74,6 +79,17 @@ class Question:
             for f, relation, g, _ in links
         )
         return Reply(self, links, meaning if stated is None else stated, stated)
+
+    def _picking(self, triples: list[tuple[int, int, int]]) -> Reply:
+        reply = self.reply(triples)
+        if not self.forced:
+            return reply
+        are_equal = _indifference(self.design).holds
+        links = tuple(
+            (f, TIE if are_equal(f, g, given) else relation, g, given)
+            for f, relation, g, given in reply.links
+        )
+        return Reply(self, links, reply.meaning, picked=reply.links)
 
     def _chance(self, chance: Fraction) -> int:
         chance, (worst, best) = min(max(chance, Fraction(0)), Fraction(1)), extremes(self.design)

@@ -19,13 +19,15 @@ class Reply:
     """One way to answer a question, and the comparisons that it amounts to.
 
     `meaning` is the same for replies that agree, however they were worded. `stated` is the chance,
-    if the reply is a stated belief.
+    if the reply is a stated belief. A forced choice has `picked`: its links as answered, before
+    those between acts that the design makes equal became ties.
     """
 
     question: Any
     links: tuple[Link, ...]
     meaning: Hashable
     stated: Fraction | None = None
+    picked: tuple[Link, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,89 @@
+"""Pairs of acts that a design's assumptions alone make equal for every Bayesian.
+
+Given A, f and g are equal for all when μᵀ(f − g)u vanishes, summed over A, for every allowed prior
+and utility. A bilinear form vanishes on two cones exactly when it does on their linear hulls.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from axioms.preferences.assumptions import Assumptions
+from axioms.preferences.design import Design
+from axioms.preferences.family import Family
+from axioms.support.arrays import Array, product
+from axioms.support.relation import STRICT, TIE
+from representations.exact import linear
+from representations.exact.budget import Budget
+from representations.exact.kernels import kernel
+from representations.theories.assumed import prior_cone, utility_cone
+
+# Far above the rounding of a sum of MAX_STATES terms below 1. Only speed rests on its being small.
+_ROUNDING = 1e-9
+
+
+class Indifference:
+    """Takes acts and events by the numbers of their names in the design.
+
+    One arbitrary point of the hulls tells nearly every unequal pair apart, in floats. The rest
+    are settled in integers.
+    """
+
+    def __init__(self, design: Design) -> None:
+        self._design = design
+        self._priors = _prior_hull(design.assumptions, len(design.states))
+        self._utilities = utility_cone(design, assumed=True).basis
+        self._prior, self._utility = map(_arbitrary_point, (self._priors, self._utilities))
+        self._prizes: dict[int, float] = {}
+        self._acts: dict[int, Array] = {}
+        self._events: dict[int, Array] = {}
+
+    def holds(self, first: int, second: int, given: int) -> bool:
+        gap = (self._by_state(first) - self._by_state(second)) @ self._weights(given)
+        if abs(gap) > _ROUNDING:
+            return False
+        pair = Family(self._design, [(first, TIE, second, given)])
+        inside = np.flatnonzero(pair.events[pair.event[0]])
+        prizes = product(pair.numerators, self._utilities)
+        form = pair.differences(pair.left, pair.right, prizes, inside)[0]
+        priors = self._priors[inside]
+        # After news that every allowed prior rules out, any belief is Bayesian.
+        return not np.any((product(priors.T, form) if np.any(priors != 0) else form) != 0)
+
+    def _by_state(self, act: int) -> Array:
+        if act not in self._acts:
+            lotteries = self._design.acts[act]
+            for number in set(lotteries) - self._prizes.keys():
+                numerators, denominator = self._design.lotteries[number]
+                self._prizes[number] = np.dot([n / denominator for n in numerators], self._utility)
+            self._acts[act] = np.array([self._prizes[number] for number in lotteries])
+        return self._acts[act]
+
+    def _weights(self, event: int) -> Array:
+        if event not in self._events:
+            inside, weights = list(self._design.events[event]), np.zeros_like(self._prior)
+            weights[inside] = self._prior[inside]
+            self._events[event] = weights
+        return self._events[event]
+
+
+@lru_cache(maxsize=64)
+def _prior_hull(assumptions: Assumptions, count: int) -> Array:
+    """A basis of the allowed priors' span. Facts that leave no room hold as equalities."""
+    cone = prior_cone(assumptions, count)
+    basis, forms = cone.basis, cone.forms
+    while basis.shape[1] > 1 and not np.all(forms >= 0):
+        forms = forms[np.any(forms != 0, axis=1)]
+        answer = linear.solve(forms, np.full(len(forms), STRICT), Budget())
+        if not isinstance(answer, linear.Mixture):
+            break
+        room = kernel(forms[answer.indices])[0]
+        basis, forms = product(basis, room), product(forms, room)
+    return basis
+
+
+def _arbitrary_point(basis: Array) -> Array:
+    """A combination of the columns with unrelated weights, and no entry above 1 in size."""
+    return (
+        np.sin(np.arange(1, basis.shape[1] + 1) ** 2) @ linear.unit_rows(basis.T) / basis.shape[1]
+    )
