@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 from axioms.preferences.design import Design
 from axioms.support.errors import InputError, quoted, unknown
-from axioms.support.relation import read_relation
+from axioms.support.relation import STRICT, WEAK, read_relation
 from bayescheck.files.cells import NameFinder, is_missing, read_chance
 from bayescheck.files.layout import ANSWERING
 from bayescheck.files.tables import folded
@@ -19,8 +19,9 @@ _NEVER = "never"
 class RowReader:
     """Reads the cells of a row, by role, as a reply. A blank answer is a reply with no links."""
 
-    def __init__(self, design: Design, lists: Mapping[str, str], chosen: int) -> None:
-        self.design, self.names, self.chosen = design, NameFinder(design), chosen
+    def __init__(self, design: Design, lists: Mapping[str, str], choices: str | None) -> None:
+        self.design, self.names = design, NameFinder(design)
+        self.chosen = WEAK if choices == "weak" else STRICT, choices is None
         self.lists = {folded(name): items for name, items in lists.items()}
 
     def read(self, cells: Mapping[str, str], given: int) -> Reply | None:
@@ -72,7 +73,7 @@ class RowReader:
 
     def _pair(self, cells: Mapping[str, str], given: int) -> Reply:
         left, right = self._act(cells.get("left", "")), self._act(cells["right"])
-        question = Question(self.design, "choice", given, (left, right), self.chosen)
+        question = Question(self.design, "choice", given, (left, right), *self.chosen)
         replies = []
         if self._has("relation", cells):
             relation, reverse = read_relation(
@@ -95,7 +96,7 @@ class RowReader:
             "choice",
             given,
             tuple(dict.fromkeys(self._acts(cells["menu"]))),
-            self.chosen,
+            *self.chosen,
         )
         return (
             self._choice(question, cells["choice"], {})
@@ -145,7 +146,7 @@ class RowReader:
             raise unknown("list", cells["list"], self.lists)
         items = self._acts(self.lists.get(folded(cells["list"]), cells["list"]))
         question = Question(
-            self.design, "list", given, (self._act(cells.get("left", "")), *items), self.chosen
+            self.design, "list", given, (self._act(cells.get("left", "")), *items), *self.chosen
         )
         switch = cells.get("switch", "")
         if folded(switch) == "none" and not self._has("switch", cells):

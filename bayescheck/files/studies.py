@@ -15,7 +15,6 @@ from axioms.preferences.design import Design
 from axioms.preferences.family import Link, read_comparisons
 from axioms.support.arrays import Array, renumbered
 from axioms.support.errors import InputError, located, quoted, unknown
-from axioms.support.relation import STRICT, WEAK
 from bayescheck.files.cells import is_missing
 from bayescheck.files.disk import FilePath
 from bayescheck.files.families import design_from, read_design_file
@@ -37,7 +36,7 @@ def load_study(
     design: FilePath | Mapping[str, Any],
     table: Any = None,
     by: str | Sequence[str] | None = None,
-    choices: str = "strict",
+    choices: str | None = None,
     repeats: str = "all",
     columns: Mapping[str, Any] | None = None,
     sheet: str | None = None,
@@ -50,7 +49,7 @@ def load_study(
     the design's [questions], unanswered.
     """
     for name, value, known in (
-        ("choices", choices, ("strict", "weak")),
+        ("choices", choices or "strict", ("strict", "weak")),
         ("repeats", repeats, ("all", "majority")),
     ):
         if value not in known:
@@ -58,7 +57,7 @@ def load_study(
     design_name = "design" if isinstance(design, Mapping) else os.fspath(design)
     with located(design_name):
         data = design if isinstance(design, Mapping) else read_design_file(design)
-        designs = _Designs(data, columns or {}, STRICT if choices == "strict" else WEAK)
+        designs = _Designs(data, columns or {}, choices)
         cells = designs.layout.blank_table() if table is None else None
     keys = [
         name.strip()
@@ -83,14 +82,16 @@ def load_study(
         merged = [_by_majority(subject) for subject in study]
         silent = [s.answering(s.given) for s in merged if not len(s.replies)]
         study = Study([s for s in merged if len(s.replies)], study.unanswered + silent, study.by)
-    return study
+    return replace(study, choices=choices, repeats=repeats)
 
 
 class _Designs:
     """The design or, where [signals] takes numbers from the table, one for each set of them."""
 
-    def __init__(self, data: Mapping[str, Any], columns: Mapping[str, Any], chosen: int) -> None:
-        self.data, self.chosen = data, chosen
+    def __init__(
+        self, data: Mapping[str, Any], columns: Mapping[str, Any], choices: str | None
+    ) -> None:
+        self.data, self.choices = data, choices
         self.signals = Signals(data) if "signals" in data else None
         extra = self.signals.numbers | self.signals.seen if self.signals else {}
         self.layout = Layout(data, columns, extra)
@@ -108,7 +109,7 @@ class _Designs:
                 'if they are listed from worst to best, or utility = "any".'
             )
         preset = read_comparisons(design, self.data.get("comparisons", []))
-        return RowReader(design, self.layout.lists, self.chosen), preset
+        return RowReader(design, self.layout.lists, self.choices), preset
 
     def reply(self, reader: RowReader, cells: dict[str, str], values: Values) -> Reply | None:
         given = reader.names.event(cells.get("given", "")) or 0
