@@ -29,6 +29,7 @@ class Finding:
 
     status: str
     witness: Witness | None = None
+    narrow_status: str | None = None
 
     @property
     def narrow(self) -> bool:

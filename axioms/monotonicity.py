@@ -11,7 +11,8 @@ import numpy as np
 
 from axioms.finding import Witness
 from axioms.graphs import Graphs
-from axioms.support.arrays import Array, batches, matches, widened
+from axioms.preferences.dominance import StochasticDominance
+from axioms.support.arrays import Array, batches, matches
 from axioms.support.relation import STRICT
 
 # Whether a cut exists is NP-hard in general. Past this many tries, the pattern alone counts.
@@ -30,20 +31,12 @@ class _Dominance:
         self._shapes: dict[tuple[bytes, bytes], bool] = {}
 
     @cached_property
-    def _at_most(self) -> tuple[Array, Array]:
-        """Each lottery's distribution function, as numerators by outcome and denominators."""
-        numerators = np.cumsum(self.family.numerators[:, self.order], axis=1)[:, :-1].T
-        return widened(numerators, self.family.denominators)
+    def _stochastic(self) -> StochasticDominance:
+        return StochasticDominance(self.family.numerators, self.family.denominators, self.order)
 
     def evident(self, upper: Array, lower: Array) -> Array:
         """Which lotteries are at least as good as their partners, whatever was answered."""
-        if self.order is None:
-            return upper == lower
-        dominates = np.ones(len(upper), dtype=bool)
-        numerators, scales = self._at_most
-        for at_most in numerators:
-            dominates &= at_most[upper] * scales[lower] <= at_most[lower] * scales[upper]
-        return dominates
+        return upper == lower if self.order is None else self._stochastic.holds(upper, lower)
 
     def constant_nodes(self, event: int) -> Array:
         """Each lottery's node in the event's graph, as a constant act, or -1."""

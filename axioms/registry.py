@@ -1,4 +1,4 @@
-"""The axioms' names and titles. The three of the updating theorem come first."""
+"""The one list of axioms, by name and title. The three of the updating theorem come first."""
 
 AXIOMS = {
     "constant_act_consistency": "Constant-act consistency",
@@ -8,3 +8,7 @@ AXIOMS = {
     "monotonicity": "Monotonicity",
     "independence": "Independence",
 }
+UPDATING_AXIOMS = tuple(AXIOMS)[:3]
+
+# What a finding may say of an axiom. `axioms.finding.Finding` gives their meanings.
+STATUSES = ("violated", "unclear", "holds", "untested", "undecided")

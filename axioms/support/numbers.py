@@ -40,7 +40,7 @@ def exact(value: object) -> Fraction:
 def is_number(value: object) -> bool:
     """Whether the value is a number or is written like one."""
     if isinstance(value, str):
-        return _NUMBER.fullmatch(_plain(value)) is not None
+        return _NUMBER.fullmatch(_with_ascii_minus(value)) is not None
     return isinstance(value, (Rational, Decimal, *_FLOATS)) and not isinstance(value, bool)
 
 
@@ -52,6 +52,21 @@ def chance(value: object) -> Fraction:
         hint = "" if "%" in str(value) else hint
         raise InputError(f"a chance lies from 0 to 1, and {quoted(value)} does not.{hint}")
     return number
+
+
+def whole_number(name: str, value: object, least: int = 0) -> int:
+    """A count, given in any way that `exact` reads.
+
+    >>> whole_number("rounds", 3.0, least=1)
+    3
+    """
+    try:
+        number = exact(value)
+    except InputError:
+        number = None
+    if number is None or number.denominator != 1 or number < least:
+        raise InputError(f"{name} should be a whole number, {least} or more, not {quoted(value)}.")
+    return int(number)
 
 
 def distribution(values: Sequence[object]) -> tuple[tuple[int, ...], int]:
@@ -100,7 +115,7 @@ def _not_one(chances: list[Fraction]) -> InputError:
     return InputError(f"the chances add up to {total}, not 1.{hint}")
 
 
-def _plain(text: str) -> str:
+def _with_ascii_minus(text: str) -> str:
     return text.strip().replace("−", "-")
 
 
@@ -108,7 +123,7 @@ def _plain(text: str) -> str:
 def _from_text(text: str) -> Fraction:
     if len(text) > 2 * MAX_DIGITS + 8:
         raise _too_long(text)
-    match = _NUMBER.fullmatch(_plain(text))
+    match = _NUMBER.fullmatch(_with_ascii_minus(text))
     if match is None:
         raise InputError(f'{quoted(text)} is not a number. Write it like 0.4, "2/5" or "40%".')
     above, below, percent = match.groups()

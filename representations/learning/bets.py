@@ -18,7 +18,7 @@ from axioms.preferences.builders import from_comparisons
 from axioms.preferences.design import EVERYTHING, MAX_STATES
 from axioms.preferences.family import Family
 from axioms.support.errors import InputError
-from representations.learning import floats
+from axioms.support.numbers import whole_number
 from representations.learning.finite import Finite
 from representations.learning.learners import History, Learner, bayesian, in_fractions
 from representations.learning.sequences import FiniteSignals
@@ -45,11 +45,11 @@ def learner_family(
     learner = learner if callable(learner) else bayesian(learner)
     first = in_fractions(learner(()))
     hypotheses, signals = list(_hypothesis_chances(first)), first.signals
-    steps = floats.whole("steps", steps, 1)
+    steps = whole_number("steps", steps, 1)
     if steps > MAX_STATES or len(hypotheses) * len(signals) ** steps > MAX_STATES:
         raise InputError(f"{steps} steps make more than {MAX_STATES:,} states. Take fewer.")
     if resolution is not None:
-        resolution = floats.whole("resolution", resolution, 1)
+        resolution = whole_number("resolution", resolution, 1)
 
     states = {
         (theta, history): _joined(theta, *history)

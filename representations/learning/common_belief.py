@@ -15,7 +15,8 @@ from fractions import Fraction
 from typing import Any
 
 from axioms.support.errors import InputError
-from representations.learning import exact, floats, sequences
+from axioms.support.numbers import whole_number
+from representations.learning import exact, sequences
 from representations.learning.exact import Number
 from representations.learning.finite import Finite
 
@@ -77,7 +78,7 @@ def common_learning(
     """Each agent privately sees `draws` signals, all independent given the hypothesis."""
     if truth not in model.support:
         raise InputError(f"truth must be one of {list(model.support)}, not {truth!r}.")
-    agents = floats.whole("agents", agents, 1)
+    agents = whole_number("agents", agents, 1)
     model = model.in_fractions()
     counts = sequences.count_vectors(draws, len(model.signals), len(model.prior), in_floats=False)
     if agents > 64 or len(model.prior) * len(counts) ** agents > MOST_STATES:

@@ -47,10 +47,10 @@ class Conjugate(Prior):
         in_floats = exact.has_floats(data, *(value for _, value in self._parameters()))
         too_long = self._factors(data) > exact.LONGEST
         evidence = self._evidence(data, _rounded if in_floats or too_long else _unrounded)
-        return exact.rounded(evidence) if evidence.has(sympy.Float) else exact.plain(evidence)
+        return exact.rounded(evidence) if evidence.has(sympy.Float) else exact.native(evidence)
 
     def log_marginal_likelihood(self, observations: Any) -> Number:
-        return exact.plain(sympy.log(self._evidence(self._read(observations), _rounded)).evalf())
+        return exact.native(sympy.log(self._evidence(self._read(observations), _rounded)).evalf())
 
     def _parameters(self) -> Iterator[tuple[str, Any]]:
         return ((field.name, getattr(self, field.name)) for field in fields(self))  # type: ignore[arg-type]
@@ -239,7 +239,7 @@ class NormalGamma(Conjugate):
         weight = self.weight + size
         surprise = divide(self.weight * size * (centre - self.mean) ** 2, weight)
         return type(self)(
-            exact.tidy(divide(self.weight * self.mean + size * centre, weight)),
+            exact.simplified(divide(self.weight * self.mean + size * centre, weight)),
             weight,
             self.shape + divide(size, 2),
             self.rate + divide(scatter + surprise, 2),
@@ -269,7 +269,7 @@ class ParetoUniform(Conjugate):
 
     def _absorb(self, data: np.ndarray) -> Self:
         symbolic = data.dtype == object and any(isinstance(x, Expr) for x in data)
-        largest = sympy.Max(*data) if symbolic else exact.plain(data.max())
+        largest = sympy.Max(*data) if symbolic else exact.native(data.max())
         larger = sympy.Max if symbolic or isinstance(self.scale, Expr) else max
         return type(self)(self.shape + len(data), larger(self.scale, largest))
 
@@ -294,7 +294,7 @@ def normal_constant(size: int, lift: Lift) -> Expr:
 
 
 def _unrounded(value: Number) -> Expr:
-    return sympy.sympify(exact.plain(value), strict=True)
+    return sympy.sympify(exact.native(value), strict=True)
 
 
 def _rounded(value: Number) -> Expr:
@@ -324,7 +324,7 @@ def _power_ratio(base: Number, power: Number, other: Number, higher: Number, lif
 
 
 def _total(data: np.ndarray) -> Number:
-    return exact.plain(exact.widened(data).sum())
+    return exact.native(exact.widened(data).sum())
 
 
 def _check_counts(name: str, counts: np.ndarray) -> None:

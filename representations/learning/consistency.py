@@ -17,6 +17,7 @@ import sympy
 from scipy import optimize, special, stats
 
 from axioms.support.errors import InputError
+from axioms.support.numbers import whole_number
 from representations.learning import exact, floats, sequences
 from representations.learning.conjugate import Beta, GammaExponential, GammaPoisson
 from representations.learning.exact import Number
@@ -106,7 +107,7 @@ def expected_posterior(model: Finite, draws: int, truth: Hashable | None = None)
         row = list(model.prior).index(truth)
         tops = chances[row] * joint[row]
     terms = zip(tops.tolist(), joint.sum(axis=0).tolist(), strict=True)
-    return exact.tidy(sum(exact.divide(top, bottom) for top, bottom in terms if bottom != 0))
+    return exact.simplified(sum(exact.divide(top, bottom) for top, bottom in terms if bottom != 0))
 
 
 def concentration(prior: Finite | Beta, observations: Any, radius: Number) -> Number:
@@ -194,7 +195,7 @@ def freedman_prior(truth: float = 0.25, wrong: float = 0.75, cuts: int = 40) -> 
     """
     for name, value in (("truth", truth), ("wrong", wrong)):
         floats.require(name, value, 0 < floats.scalar(name, value) < 1, "strictly between 0 and 1")
-    floats.require("cuts", cuts, floats.whole("cuts", cuts, 1) <= 300, "at most 300")
+    floats.require("cuts", cuts, whole_number("cuts", cuts, 1) <= 300, "at most 300")
     laws: dict[Hashable, Any] = {"wrong": stats.geom(1 - float(wrong), loc=-1)}
     laws |= {m: stats.boltzmann(-math.log(truth), m + 1) for m in range(cuts)}
     log_prior = [0.0, *special.log_softmax(-(8.0 ** np.arange(cuts)))]
@@ -217,7 +218,7 @@ def _true_law(prior: sequences.FiniteSignals, truth: Any) -> dict[Hashable, Numb
     elif isinstance(prior, Finite) and isinstance(truth, Hashable) and truth in prior.chances:
         law = dict(prior.chances[truth])
     elif set(prior.signals) == {0, 1} and not isinstance(truth, str):
-        law = {0: 1 - exact.chance("truth", truth), 1: exact.plain(truth)}
+        law = {0: 1 - exact.chance("truth", truth), 1: exact.native(truth)}
     else:
         raise InputError(f"truth must be a hypothesis or map signals to chances, not {truth!r}.")
     return {signal: chance for signal, chance in law.items() if chance != 0}

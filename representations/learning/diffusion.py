@@ -16,10 +16,12 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from axioms.support.errors import InputError
+from axioms.support.numbers import whole_number
+from axioms.support.seeds import Seed, generator
 from representations.learning import floats
 from representations.learning.belief_law import BeliefLaw
 from representations.learning.brownian import brownian_paths
-from representations.learning.floats import Flags, Floats, Seed
+from representations.learning.floats import Flags, Floats
 from representations.learning.passage import BeliefPassage, DriftDiffusion, Passages
 from representations.learning.paths import Paths, SimulatedPaths, Watcher
 from representations.learning.stopping import StoppingRule, optimal_rule
@@ -84,8 +86,8 @@ class Diffusion:
         """
         times = floats.time_grid(times)
         floats.require("times", times, times >= 0, "0 or more")
-        rows: tuple[int, ...] = () if size is None else (floats.whole("size", size),)
-        rng = np.random.default_rng(seed)
+        rows: tuple[int, ...] = () if size is None else (whole_number("size", size),)
+        rng = generator(seed)
         if noise is None:
             noise = brownian_paths(times, math.prod(rows), rng).reshape(*rows, times.size)
         else:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational, Real
 from typing import Any, TypeAlias
@@ -9,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import sympy
 
-from axioms.support.errors import InputError
+from axioms.support.errors import InputError, located
 from axioms.support.numbers import exact
 from representations.learning.floats import require
 from representations.symbolic.factoring import factored
@@ -21,7 +22,7 @@ LONGEST = 10_000  # factors in an exact product; a longer one would take minutes
 FLOAT_SLACK = 1e-9  # how far chances given as floats may be from adding up to 1
 
 
-def plain(value: Number) -> Number:
+def native(value: Number) -> Number:
     """The simplest Python number equal to a value, or the value itself if it is symbolic."""
     if isinstance(value, Rational):
         if value.denominator == 1:
@@ -31,7 +32,10 @@ def plain(value: Number) -> Number:
 
 
 def number(name: str, value: Any) -> Number:
-    value = plain(value.item() if isinstance(value, np.bool_) else value)
+    if isinstance(value, str | Decimal):
+        with located(name):
+            value = exact(value)
+    value = native(value.item() if isinstance(value, np.bool_) else value)
     if isinstance(value, sympy.Expr):
         valid = value.is_real is not False and not value.has(sympy.nan)
     else:
@@ -105,7 +109,7 @@ def distribution(name: str, chances: Mapping[Any, Any]) -> dict[Hashable, Number
     if not isinstance(chances, Mapping):
         raise InputError(f"{name} must map each value to its chance, not be {chances!r}.")
     read = {key: chance(f"{name}[{key!r}]", value) for key, value in chances.items()}
-    total = tidy(sum(read.values()))
+    total = simplified(sum(read.values()))
     if isinstance(total, float):
         if abs(total - 1) <= FLOAT_SLACK:
             return read
@@ -118,11 +122,11 @@ def divide(top: Any, bottom: Number) -> Any:
     """Division in which two integers give a fraction."""
     if isinstance(top, np.ndarray):
         return top / float(bottom) if top.dtype == float else each(lambda x: divide(x, bottom), top)
-    return plain(top / (Fraction(int(bottom)) if isinstance(bottom, Integral) else bottom))
+    return native(top / (Fraction(int(bottom)) if isinstance(bottom, Integral) else bottom))
 
 
-def tidy(value: Number) -> Number:
-    return plain(factored(value) if isinstance(value, sympy.Expr) else value)
+def simplified(value: Number) -> Number:
+    return native(factored(value) if isinstance(value, sympy.Expr) else value)
 
 
 def decimal(name: str, value: Any) -> Fraction:
@@ -158,7 +162,7 @@ def log(value: Number) -> float:
 def rounded(value: sympy.Expr) -> Number:
     """A float, or a SymPy Float where a float would underflow or overflow."""
     value = value.evalf()
-    return plain(value) if value.is_zero or not value.is_Float or 1e-300 < value < 1e300 else value
+    return native(value) if value.is_zero or not value.is_Float or 1e-300 < value < 1e300 else value
 
 
 def kinds(*values: Any) -> set[type]:

@@ -15,6 +15,7 @@ import sympy
 from scipy import special, stats
 
 from axioms.support.errors import InputError
+from axioms.support.numbers import whole_number
 from representations.learning import exact, floats
 from representations.learning.exact import Number
 from representations.learning.floats import Floats
@@ -124,7 +125,9 @@ class Finite(_OnFiniteSet):
             theta: self.prior[theta] * self.likelihood(theta, self.seen) for theta in self.prior
         }
         total = sum(joint.values())
-        return {theta: exact.tidy(exact.divide(weight, total)) for theta, weight in joint.items()}
+        return {
+            theta: exact.simplified(exact.divide(weight, total)) for theta, weight in joint.items()
+        }
 
     def in_fractions(self) -> Self:
         """The same model with each float read as the fraction that it stands for."""
@@ -143,7 +146,7 @@ class Finite(_OnFiniteSet):
     def update_counts(self, counts: Mapping[Any, int]) -> Self:
         """Update on how often each signal came."""
         self._check_signals(counts)
-        news = Counter({signal: floats.whole("a count", count) for signal, count in counts.items()})
+        news = Counter({signal: whole_number("a count", count) for signal, count in counts.items()})
         posterior = copy.copy(self)
         for stale in ("support", "weights", "log_weights"):
             vars(posterior).pop(stale, None)
@@ -156,7 +159,9 @@ class Finite(_OnFiniteSet):
         counts = self.count(observations)
         if not self._stays_exact(counts):
             return super().marginal_likelihood(list(counts.elements()))
-        return exact.tidy(sum(w * self.likelihood(t, counts) for t, w in self.weights.items()))
+        return exact.simplified(
+            sum(w * self.likelihood(t, counts) for t, w in self.weights.items())
+        )
 
     def count(self, observations: Any) -> Counter:
         """How often each signal occurs in one observation or many."""

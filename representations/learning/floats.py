@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from axioms.support.errors import InputError
+from axioms.support.numbers import exact
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
-Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 
 
 def require(name: str, values: Any, allowed: Any, rule: str) -> None:
@@ -32,11 +32,18 @@ def numbers(name: str, values: ArrayLike) -> Floats:
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked entries. Leave those observations out.")
     try:
-        array = np.asarray(values, dtype=float)
+        array = _as_floats(values)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be numeric: {error}.") from None
+        raise InputError(f"{name} must be numeric: {str(error).rstrip('.')}.") from None
     require(name, array, ~np.isnan(array), "a number")
     return array
+
+
+def _as_floats(values: ArrayLike) -> Floats:
+    try:
+        return np.asarray(values, dtype=float)
+    except ValueError:  # text such as "1/3"
+        return np.vectorize(lambda value: float(exact(value)), [float])(np.array(values, object))
 
 
 def finite(name: str, values: ArrayLike) -> Floats:
@@ -56,16 +63,6 @@ def scalar(name: str, value: ArrayLike) -> float:
     if array.ndim:
         raise InputError(f"{name} must be one number, not an array of shape {array.shape}.")
     return float(array)
-
-
-def whole(name: str, value: Any, least: int = 0) -> int:
-    if (
-        not isinstance(value, int | float | np.integer | np.floating)
-        or value % 1 != 0
-        or value < least
-    ):
-        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
 
 
 def flags(name: str, values: ArrayLike) -> Flags:

@@ -12,9 +12,11 @@ import numpy as np
 import sympy
 
 from axioms.support.errors import InputError
+from axioms.support.numbers import whole_number
+from axioms.support.seeds import Seed, generator
 from representations.learning import exact, floats
 from representations.learning.exact import Number
-from representations.learning.floats import Flags, Floats, Seed
+from representations.learning.floats import Flags, Floats
 
 TIE_RULES = {"coin": Fraction(1, 2), "own": Fraction(1), "crowd": Fraction(0)}
 MOST_AGENTS = 2_000  # for exact chances, whose fractions grow with each agent
@@ -81,9 +83,9 @@ class Herding:
         return Cascades(right, wrong, 1 - right - wrong)
 
     def simulate(self, agents: int, high: bool | None = None, seed: Seed = None) -> Queue:
-        rng = np.random.default_rng(seed)
+        rng = generator(seed)
         state = bool(rng.random() < self._chance_high(high))
-        signals = (rng.random(floats.whole("agents", agents)) < float(self.accuracy)) == state
+        signals = (rng.random(whole_number("agents", agents)) < float(self.accuracy)) == state
         belief, beliefs, guesses = self.prior, [], []
         for signal in signals.tolist():
             beliefs.append(float(belief))
@@ -118,7 +120,7 @@ class Herding:
         }
 
     def _after(self, agents: int, state: bool) -> dict[Fraction, Fraction]:
-        within = floats.whole("agents", agents) <= MOST_AGENTS
+        within = whole_number("agents", agents) <= MOST_AGENTS
         floats.require(
             "agents", agents, within, f"at most {MOST_AGENTS:,} (or None, for the limit)"
         )

@@ -35,7 +35,7 @@ class _NormalMean(Conjugate):
                     f"mean must be a number or a flat list, not of shape {array.shape}."
                 )
             array.flags.writeable = False
-            object.__setattr__(self, name, array if array.ndim else exact.plain(array[()]))
+            object.__setattr__(self, name, array if array.ndim else exact.native(array[()]))
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and all(
@@ -68,8 +68,8 @@ class _NormalMean(Conjugate):
         return [array.astype(float) for array in arrays] if exact.has_floats(*arrays) else arrays
 
     def _shaped(self, *arrays: np.ndarray) -> list[Any]:
-        tidied = [a if a.dtype == float else exact.each(exact.tidy, a) for a in arrays]
-        return tidied if np.ndim(self.mean) else [array.item() for array in tidied]
+        reduced = [a if a.dtype == float else exact.each(exact.simplified, a) for a in arrays]
+        return reduced if np.ndim(self.mean) else [array.item() for array in reduced]
 
     def _read(self, observations: Any) -> np.ndarray:
         data = exact.array("observations", observations)
@@ -93,7 +93,11 @@ class _NormalMean(Conjugate):
         squares = np.trace(_inverse(noise) @ scatter)
         squares += surprise @ _inverse(belief + exact.divide(noise, len(data))) @ surprise
         spread = _determinant(noise, lift) ** sympy.Rational(len(data), 2)
-        return normal_constant(data.size, lift) / spread * sympy.exp(-lift(exact.tidy(squares)) / 2)
+        return (
+            normal_constant(data.size, lift)
+            / spread
+            * sympy.exp(-lift(exact.simplified(squares)) / 2)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +148,7 @@ def _check_matrix(name: str, matrix: np.ndarray, mean_shape: tuple[int, ...]) ->
         symmetric = np.abs(matrix - matrix.T).max() <= exact.FLOAT_SLACK * np.abs(matrix).max()
         definite = bool(np.linalg.eigvalsh(matrix).min() > 0)
     else:
-        symmetric = all(exact.tidy(gap) == 0 for gap in (matrix - matrix.T).flat)
+        symmetric = all(exact.simplified(gap) == 0 for gap in (matrix - matrix.T).flat)
         minors = (_exact_determinant(matrix[:n, :n]) for n in range(1, len(matrix) + 1))
         definite = all(minor.is_positive is not False for minor in minors)
     if not (symmetric and definite):
@@ -163,7 +167,7 @@ def _over_field(matrix: np.ndarray) -> DomainMatrix:
 def _inverse(matrix: np.ndarray) -> np.ndarray:
     if matrix.dtype == float:
         return _symmetric(np.linalg.inv(matrix))
-    return exact.each(exact.plain, np.array(_over_field(matrix).inv().to_Matrix().tolist()))
+    return exact.each(exact.native, np.array(_over_field(matrix).inv().to_Matrix().tolist()))
 
 
 def _exact_determinant(matrix: np.ndarray) -> Expr:

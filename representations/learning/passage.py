@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from axioms.support.errors import InputError
+from axioms.support.numbers import whole_number
+from axioms.support.seeds import Seed, generator
 from representations.learning import floats, wiener
-from representations.learning.floats import Flags, Floats, Seed
+from representations.learning.floats import Flags, Floats
 
 TimeFormula = Callable[[Floats, Floats, Floats, Floats], Floats]
 
@@ -118,7 +120,7 @@ class DriftDiffusion(PassageLaw):
             np.broadcast_to(array, shape).ravel() if array.ndim else array
             for array in (self._unit_drift, np.asarray(self.start))
         )
-        time, upper = wiener.sample(drift, start, int(np.prod(shape)), np.random.default_rng(seed))
+        time, upper = wiener.sample(drift, start, int(np.prod(shape)), generator(seed))
         time = time.reshape(shape)
         time *= self._time_unit
         time += self.non_decision
@@ -129,7 +131,7 @@ class DriftDiffusion(PassageLaw):
         shapes = {field.name: np.shape(getattr(self, field.name)) for field in fields(self)}
         if size is not None:
             lengths = size if isinstance(size, tuple) else (size,)
-            shapes["size"] = tuple(floats.whole("size", length) for length in lengths)
+            shapes["size"] = tuple(whole_number("size", length) for length in lengths)
         try:
             shape = np.broadcast_shapes(*shapes.values())
             if shape == shapes.get("size", shape):
@@ -173,7 +175,7 @@ class BeliefPassage(PassageLaw):
     chance_high: float
 
     def sample(self, size: int | tuple[int, ...] | None = None, seed: Seed = None) -> Passages:
-        rng = np.random.default_rng(seed)
+        rng = generator(seed)
         high = np.asarray(rng.random(self.given_high._shape(size)) < self.chance_high)
         law = replace(self.given_high, drift=(2.0 * high - 1) * self.given_high.drift)
         return replace(law.sample(high.shape, rng), high=high)

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import special
 
 from axioms.support.errors import InputError
-from representations.learning import exact, floats
+from axioms.support.numbers import whole_number
+from representations.learning import exact
 from representations.learning.conjugate import Beta, Dirichlet
 from representations.learning.exact import Number
 from representations.learning.finite import Finite
@@ -22,7 +23,7 @@ MOST_EXACT_WORK = 1_000_000  # terms × draws, since the fractions grow with eac
 
 def count_vectors(draws: int, signals: int, hypotheses: int, in_floats: bool) -> np.ndarray:
     """Every way to split the draws among the signals, one in each row."""
-    draws = floats.whole("the number of draws", draws)
+    draws = whole_number("the number of draws", draws)
     terms = math.comb(draws + signals - 1, signals - 1) * hypotheses
     if terms > MOST_FLOAT_TERMS or (not in_floats and terms * draws > MOST_EXACT_WORK):
         mend = "" if terms > MOST_FLOAT_TERMS else ", or give the model in floats"

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from axioms.support.errors import InputError
+from axioms.support.numbers import whole_number
 from representations.learning import exact, floats
 from representations.learning.finite import Finite
 from representations.learning.learners import History
@@ -29,7 +30,7 @@ class RandomWalk:
 
     def __post_init__(self) -> None:
         floats.scalar("duration", floats.positive("duration", self.duration))
-        floats.whole("steps", self.steps, 1)
+        whole_number("steps", self.steps, 1)
         if self._tilt >= 1:
             raise InputError(
                 f"{self.steps} steps are too coarse: a step up would have a chance of 1 or more. "

@@ -210,7 +210,7 @@ def test_signals_can_be_any_labels():
         (lambda: prove_conjugacy(NormalGamma(0.1, 0.3, 2.5, 1.1), [1.3, 0.7]), "Give fractions"),
         (lambda: Beta(0, 1), "alpha must be positive"),
         (lambda: Beta(sympy.Symbol("a", negative=True), 1), "alpha must be positive"),
-        (lambda: Beta("1/2", 1), "finite real number"),
+        (lambda: Beta("half", 1), "alpha: .half. is not a number"),
         (lambda: Beta(math.nan, 1), "finite real number"),
         (lambda: Beta(sympy.oo, 1), "finite real number"),
         (lambda: Beta(sympy.Symbol("a"), 1).distribution(), "symbolic"),
@@ -234,3 +234,8 @@ def test_signals_can_be_any_labels():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_numbers_may_be_written_as_in_a_file():
+    assert Beta("1/3", "50%") == Beta(F(1, 3), F(1, 2))
+    assert Dirichlet(["1/3", "2"]).predictive(0) == F(1, 7)
