@@ -131,7 +131,7 @@ def test_certain_priors_stay_put(prior):
         (lambda: MODEL.simulate([0, 2, 1]), r"times\[2\] is 1.0 after 2.0"),
         (lambda: MODEL.simulate([-1, 1]), "0 or more"),
         (lambda: MODEL.simulate([1], state="up"), "state must be"),
-        (lambda: MODEL.simulate([1], size=2.5), "size must be a whole number"),
+        (lambda: MODEL.simulate([1], size=2.5), "size should be a whole number"),
         (lambda: MODEL.simulate([1], size=10**10), "exceed the limit"),
         (lambda: MODEL.simulate([0, 1], noise=[1, 1]), "0 at time 0"),
         (lambda: MODEL.filter([0, 1], [0, np.nan]), r"signal\[1\] is nan"),
