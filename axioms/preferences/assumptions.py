@@ -3,24 +3,55 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from axioms.support.errors import InputError, located, quoted, require_known, unknown
-from axioms.support.numbers import chance
+from axioms.support.numbers import chance, fraction_text
 
 UTILITY_SHAPES = ("any", "increasing", "concave", "linear")
 States = frozenset[int]
 
 
+class Bounds(NamedTuple):
+    """A chance that is known only to lie from `low` to `high`, ends included."""
+
+    low: Fraction
+    high: Fraction
+
+
 @dataclass(frozen=True)
 class KnownChance:
-    """μ(event ∩ given) = chance · μ(given)."""
+    """low · μ(given) ≤ μ(event ∩ given) ≤ high · μ(given). An exact chance is both ends."""
 
     label: str
     event: States
     given: States
-    chance: Fraction
+    chance: Fraction | Bounds
     is_likelihood: bool = False
+
+    @property
+    def low(self) -> Fraction:
+        return self.chance.low if isinstance(self.chance, Bounds) else self.chance
+
+    @property
+    def high(self) -> Fraction:
+        return self.chance.high if isinstance(self.chance, Bounds) else self.chance
+
+    @property
+    def is_exact(self) -> bool:
+        return not isinstance(self.chance, Bounds)
+
+    def formula(self, text: Callable[[Fraction], str] = fraction_text) -> str:
+        """As "P(red) = 1/3" or "1/6 ≤ P(black) ≤ 1/2", with numbers written by `text`."""
+        if self.is_exact:
+            return f"P({self.label}) = {text(self.low)}"
+        return f"{text(self.low)} ≤ P({self.label}) ≤ {text(self.high)}"
+
+    @property
+    def written(self) -> str | list[str]:
+        """The chance as a file has it."""
+        ends = [fraction_text(self.low), fraction_text(self.high)]
+        return ends[0] if self.is_exact else ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +67,20 @@ class Assumptions:
 
     def non_null(self, state_count: int) -> list[States]:
         """The events that are said outright to have positive probability."""
-        stated = [k.event for k in self.prior if k.chance and len(k.given) == state_count]
+        stated = [k.event for k in self.prior if k.low and len(k.given) == state_count]
         return [event for _, event in self.possible] + stated
+
+
+def _odds(value: Any) -> Fraction | Bounds:
+    if not isinstance(value, list | tuple):
+        return chance(value)
+    if len(value) != 2:
+        raise InputError('bounds are a least and a greatest chance, like ["1/6", "1/2"].')
+    low, high = map(chance, value)
+    if low > high:
+        ends = ", ".join(f'"{fraction_text(end)}"' for end in (high, low))
+        raise InputError(f"the lower bound is above the upper. Write the lower first: [{ends}].")
+    return low if low == high else Bounds(low, high)
 
 
 def read_assumptions(
@@ -64,7 +107,7 @@ def read_assumptions(
             event, bar, given = key.partition("|") if isinstance(key, str) else (key, "", "")
             condition = find_event(given if bar else None)
             label = f"{event.strip()} | {given.strip()}" if bar else str(key)
-            prior.append(KnownChance(label, find_event(event), condition, chance(value)))
+            prior.append(KnownChance(label, find_event(event), condition, _odds(value)))
 
     names = block.get("possible", ())
     if not isinstance(names, list | tuple | set | frozenset):

@@ -17,10 +17,11 @@ from bayescheck.files.escaping import printable
 def verify(family: str, proof: str, table: str | None, **reading: Any) -> None:
     """Check a saved PROOF against its FAMILY, with none of the search's code.
 
-    Exits 0 if it proves its verdict, 1 if it does not, 2 on bad input.
+    Exits 0 if it proves its verdict, for every family of a table; 1 if not; 2 on bad input.
     """
     import bayescheck
     from bayescheck.files.proofs import read_proofs
+    from bayescheck.verify import Verification
 
     if table is None:
         checks = [("", bayescheck.verify_proof(bayescheck.load(family), proof))]
@@ -39,10 +40,9 @@ def verify(family: str, proof: str, table: str | None, **reading: Any) -> None:
                 )
             )
         if subjects:
-            click.echo(
-                f"The file has no proof for {len(subjects):,} of the table's {len(study):,} "
-                "families."
-            )
+            counts = f"{len(subjects):,} of the table's {len(study):,}"
+            missing = Verification(False, None, f"the file has no proof for {counts} families")
+            checks.append(("", missing))
     for name, found in checks:
         outcome = f"Verified: {found.verdict}." if found else f"Rejected: {found.reason}."
         click.echo(printable(name + outcome))

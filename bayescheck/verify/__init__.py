@@ -1,6 +1,6 @@
 """The independent verifier. It computes with `fractions` alone and shares no code with the search.
 
-`model` reads the family, `representation` checks that one exists, and `refutation` that none does.
+`premises` reads the family, `representation` checks that one exists, `refutation` that none does.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ from typing import Any
 
 from axioms.preferences.family import Family
 from axioms.support.errors import InputError
-from bayescheck.verify.model import Model, Rejected, require
+from bayescheck.verify.premises import Premises, Rejected, require
 from bayescheck.verify.refutation import check_refutation
 from bayescheck.verify.representation import check_representation
 
@@ -35,13 +35,13 @@ def verify(family: Family, document: Mapping[str, Any]) -> Verification:
     try:
         require(document["family"] == fingerprint(family), "it was made for another family")
         require(verdict in ("bayesian", "bayesian-if-null", "violated"), "it claims no verdict")
-        model = Model(family)
+        premises = Premises(family)
         if verdict != "violated":
             check_representation(
-                model, document["representation"], nulls_allowed=verdict != "bayesian"
+                premises, document["representation"], nulls_allowed=verdict != "bayesian"
             )
         if verdict != "bayesian":
-            check_refutation(model, document["steps"], nulls_allowed=verdict == "violated")
+            check_refutation(premises, document["steps"], nulls_allowed=verdict == "violated")
     except Rejected as error:
         return Verification(False, str(verdict), str(error))
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:

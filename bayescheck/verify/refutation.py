@@ -10,7 +10,15 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from bayescheck.verify.model import Form, Model, Rejected, minus, number, require, total
+from bayescheck.verify.premises import (
+    Coefficients,
+    Premises,
+    Rejected,
+    minus,
+    number,
+    require,
+    total,
+)
 
 _SIGNS = {">": {1}, ">=": {0, 1}, "=": {0}, "<=": {-1, 0}, "<": {-1}}
 
@@ -19,11 +27,11 @@ _SIGNS = {">": {1}, ">=": {0, 1}, "=": {0}, "<=": {-1, 0}, "<": {-1}}
 class _Known:
     """Forms on one factor that are positive, not negative, or zero (in echelon form)."""
 
-    positive: tuple[Form, ...] = ()
-    not_negative: tuple[Form, ...] = ()
-    zero: tuple[tuple[Any, Form], ...] = ()
+    positive: tuple[Coefficients, ...] = ()
+    not_negative: tuple[Coefficients, ...] = ()
+    zero: tuple[tuple[Any, Coefficients], ...] = ()
 
-    def given(self, form: Form, relation: str) -> "_Known":
+    def given(self, form: Coefficients, relation: str) -> "_Known":
         if relation == "=":
             rest = self.reduced(form)
             return replace(self, zero=(*self.zero, (next(iter(rest)), rest))) if rest else self
@@ -32,22 +40,22 @@ class _Known:
             return replace(self, not_negative=(*self.not_negative, form))
         return replace(self, positive=(*self.positive, form))
 
-    def reduced(self, form: Form) -> Form:
+    def reduced(self, form: Coefficients) -> Coefficients:
         for pivot, equation in self.zero:
             if pivot in form:
                 form = minus(form, equation, form[pivot] / equation[pivot])
         return form
 
 
-def check_refutation(model: Model, steps: Sequence[Any], nulls_allowed: bool) -> None:
+def check_refutation(premises: Premises, steps: Sequence[Any], nulls_allowed: bool) -> None:
     beliefs = tastes = _Known()
-    for form, relation in model.utility_facts:
+    for form, relation in premises.utility_facts:
         tastes = tastes.given(form, relation)
-    for form, relation in model.prior_facts:
-        beliefs = beliefs.given({(model.everything, s): c for s, c in form.items()}, relation)
-    not_null = set() if nulls_allowed else {model.event(each.given) for each in model.family}
-    for event in {model.everything, *not_null}:
-        beliefs = beliefs.given(_mass(model.everything, event), ">")
+    for form, relation in premises.prior_facts:
+        beliefs = beliefs.given({(premises.everything, s): c for s, c in form.items()}, relation)
+    not_null = set() if nulls_allowed else {premises.event(each.given) for each in premises.family}
+    for event in {premises.everything, *not_null}:
+        beliefs = beliefs.given(_mass(premises.everything, event), ">")
 
     pending, seen = [(0, beliefs, tastes)], set()
     while pending:
@@ -55,23 +63,23 @@ def check_refutation(model: Model, steps: Sequence[Any], nulls_allowed: bool) ->
         require(type(place) is int and place >= 0 and place not in seen, "its steps are not a tree")
         seen.add(place)
         try:
-            pending += _cases(model, steps[place], beliefs, tastes)
+            pending += _cases(premises, steps[place], beliefs, tastes)
         except Rejected as error:
             raise Rejected(f"at step {place}, {error}") from None
 
 
 def _cases(
-    model: Model, step: Mapping[str, Any], beliefs: _Known, tastes: _Known
+    premises: Premises, step: Mapping[str, Any], beliefs: _Known, tastes: _Known
 ) -> list[tuple[int, _Known, _Known]]:
     require(step["kind"] != "solver", "it rests on Z3's word, which cannot be checked here")
     if step["kind"] == "mixture":
-        _check_mixture(model, step, beliefs, tastes)
+        _check_mixture(premises, step, beliefs, tastes)
         return []
     cases = []
     if step["kind"] == "worst":
-        require(step["cases"].keys() == set(model.outcomes), "a case is missing")
+        require(step["cases"].keys() == set(premises.outcomes), "a case is missing")
         for worst, place in step["cases"].items():
-            above = [total([(outcome, 1), (worst, -1)]) for outcome in model.outcomes]
+            above = [total([(outcome, 1), (worst, -1)]) for outcome in premises.outcomes]
             known = tastes.given(total(term for form in above for term in form.items()), ">")
             cases.append(
                 (place, beliefs, replace(known, not_negative=(*known.not_negative, *above)))
@@ -81,7 +89,9 @@ def _cases(
     require(step["kind"] == "split", "the kind of step is unknown")
     on_utility = "utility" in step
     form = (
-        _on_utility(model, step["utility"]) if on_utility else _on_beliefs(model, step["beliefs"])
+        _on_utility(premises, step["utility"])
+        if on_utility
+        else _on_beliefs(premises, step["beliefs"])
     )
     is_mass = not on_utility and _is_mass(form)
     covered = set().union(*(_SIGNS[relation] for relation in step["cases"]))
@@ -94,7 +104,9 @@ def _cases(
     return cases
 
 
-def _check_mixture(model: Model, step: Mapping[str, Any], beliefs: _Known, tastes: _Known) -> None:
+def _check_mixture(
+    premises: Premises, step: Mapping[str, Any], beliefs: _Known, tastes: _Known
+) -> None:
     terms: list[tuple[Any, Fraction]] = []
     is_positive = False
     unless_massless: set[Any] = set()  # some term is positive if any of these unknowns is
@@ -102,20 +114,21 @@ def _check_mixture(model: Model, step: Mapping[str, Any], beliefs: _Known, taste
         require(
             type(term["comparison"]) is int and term["comparison"] > 0, "a comparison has no number"
         )
-        comparison, weight = model.family[term["comparison"] - 1], number(term["weight"])
-        event, belief = model.event(comparison.given), model.event(term["belief"])
+        comparison, weight = premises.family[term["comparison"] - 1], number(term["weight"])
+        event, belief = premises.event(comparison.given), premises.event(term["belief"])
         require(
-            belief in (event, model.everything), "a comparison is read under another event's belief"
+            belief in (event, premises.everything),
+            "a comparison is read under another event's belief",
         )
         require(weight > 0 or comparison.relation == "~", "a weight is not positive")
-        gap = minus(model.act(comparison.left), model.act(comparison.right))
+        gap = minus(premises.act(comparison.left), premises.act(comparison.right))
         terms += [(((belief, s), x), weight * c) for (s, x), c in gap.items() if s in event]
         if comparison.relation == ">":
             unless_massless |= _mass(belief, event).keys()
     for term in step["products"]:
         on_beliefs, on_utility = (
-            _on_beliefs(model, term["beliefs"]),
-            _on_utility(model, term["utility"]),
+            _on_beliefs(premises, term["beliefs"]),
+            _on_utility(premises, term["utility"]),
         )
         weight, sharp = number(term["weight"]), _among(on_utility, tastes.positive)
         require(weight > 0, "a weight is not positive")
@@ -139,7 +152,7 @@ def _check_mixture(model: Model, step: Mapping[str, Any], beliefs: _Known, taste
     for event in {belief for belief, _ in cells.union(*(form for _, form in beliefs.zero))}:
         whole = _mass(event, event)
         beliefs = beliefs.given(whole, ">").given(
-            minus(whole, _mass(model.everything, model.everything)), "="
+            minus(whole, _mass(premises.everything, premises.everything)), "="
         )
     massive = (form for form in beliefs.positive if _is_mass(form))
     require(
@@ -148,7 +161,7 @@ def _check_mixture(model: Model, step: Mapping[str, Any], beliefs: _Known, taste
     )
     rest = total(terms)
     for side, known in enumerate((beliefs, tastes)):
-        lines: dict[Any, Form] = {}
+        lines: dict[Any, Coefficients] = {}
         for key, value in rest.items():
             lines.setdefault(key[1 - side], {})[key[side]] = value
         rest = {
@@ -159,15 +172,15 @@ def _check_mixture(model: Model, step: Mapping[str, Any], beliefs: _Known, taste
     require(not rest, "the terms do not add up to zero")
 
 
-def _mass(belief: frozenset[str], event: frozenset[str]) -> Form:
+def _mass(belief: frozenset[str], event: frozenset[str]) -> Coefficients:
     return {(belief, state): Fraction(1) for state in sorted(event)}
 
 
-def _is_mass(form: Form) -> bool:
+def _is_mass(form: Coefficients) -> bool:
     return all(value > 0 for value in form.values())
 
 
-def _among(form: Form, facts: tuple[Form, ...]) -> bool:
+def _among(form: Coefficients, facts: tuple[Coefficients, ...]) -> bool:
     """Whether the form is a positive multiple of one of the facts."""
     for fact in facts:
         if fact.keys() == form.keys():
@@ -177,18 +190,18 @@ def _among(form: Form, facts: tuple[Form, ...]) -> bool:
     return False
 
 
-def _on_utility(model: Model, data: Mapping[str, str]) -> Form:
-    require(data.keys() <= set(model.outcomes), "an outcome is unknown")
+def _on_utility(premises: Premises, data: Mapping[str, str]) -> Coefficients:
+    require(data.keys() <= set(premises.outcomes), "an outcome is unknown")
     return total((outcome, number(value)) for outcome, value in data.items())
 
 
-def _on_beliefs(model: Model, data: Mapping[str, Mapping[str, str]]) -> Form:
+def _on_beliefs(premises: Premises, data: Mapping[str, Mapping[str, str]]) -> Coefficients:
     require(
-        all(part.keys() <= model.event(name) for name, part in data.items()),
+        all(part.keys() <= premises.event(name) for name, part in data.items()),
         "a state is off its event",
     )
     return total(
-        ((model.event(name), s), number(value))
+        ((premises.event(name), s), number(value))
         for name, part in data.items()
         for s, value in part.items()
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from axioms.preferences.assumptions import Assumptions, KnownChance, States
 from axioms.preferences.design import Design
-from axioms.support.arrays import integers, product
+from axioms.support.arrays import Array, integers, product
 from axioms.support.errors import InputError
 from axioms.support.relation import STRICT, TIE, WEAK
 from representations.bilinear.cone import GIVEN, Cone, balancing, weights_on
@@ -56,14 +56,23 @@ def prior_cone(assumptions: Assumptions, count: int) -> Cone:
     cone, known_odds = _spreading(assumptions.prior, count)
     if not assumptions.possible and not known_odds:
         return cone
-    facts = np.zeros((len(assumptions.possible) + len(known_odds), count), dtype=object)
-    for fact, (_, states) in zip(facts, assumptions.possible, strict=False):
-        fact[list(states)] = 1
-    for fact, known in zip(facts[::-1], known_odds, strict=False):
-        fact[list(known.given)] = -known.chance.numerator
-        fact[list(known.given & known.event)] += known.chance.denominator
-    relations = np.repeat([STRICT, TIE], [len(assumptions.possible), len(known_odds)])
-    return cone.assuming(integers(facts), relations)
+    facts, relations = [], []
+
+    def mass(states: States) -> Array:
+        form = np.zeros(count, dtype=object)
+        form[list(states)] = 1
+        return form
+
+    for _, states in assumptions.possible:
+        facts.append(mass(states))
+        relations.append(STRICT)
+    for known in known_odds:
+        ends = [(1, known.low)] if known.is_exact else [(1, known.low), (-1, known.high)]
+        for sign, end in ends:
+            inside = mass(known.event & known.given) * end.denominator
+            facts.append(sign * (inside - mass(known.given) * end.numerator))
+            relations.append(TIE if known.is_exact else WEAK)
+    return cone.assuming(integers(facts), np.array(relations))
 
 
 def _spreading(odds: tuple[KnownChance, ...], count: int) -> tuple[Cone, list[KnownChance]]:
@@ -73,12 +82,12 @@ def _spreading(odds: tuple[KnownChance, ...], count: int) -> tuple[Cone, list[Kn
     """
     by_event: dict[States, dict[int, KnownChance]] = {}
     for known in odds:
-        if len(inside := known.event & known.given) == 1:
+        if known.is_exact and len(inside := known.event & known.given) == 1:
             by_event.setdefault(known.given, {})[min(inside)] = known
     owner, weights, used = np.arange(count), np.ones(count, dtype=object), set[int]()
     taken: set[int] = set()
     for event, by_state in by_event.items():
-        chances = [known.chance for known in by_state.values()]
+        chances = [known.low for known in by_state.values()]
         if len(by_state) == len(event) and sum(chances) == 1 and taken.isdisjoint(event):
             weights[list(by_state)] = whole(chances).tolist()
             owner[list(event)] = max(event, key=weights.__getitem__)
@@ -109,7 +118,7 @@ def require_consistent(design: Design) -> None:
             fewer = replace(core, **{key: rest})
             if patience.remaining and not _allows_a_prior(fewer, count):
                 core = fewer
-    clauses = [f"P({known.label}) = {known.chance}" for known in core.prior]
+    clauses = [known.formula() for known in core.prior]
     clauses += [f"{name} is possible" for name, _ in core.possible]
     listed = "; ".join(clauses[:12]) + ("; ..." if len(clauses) > 12 else ".")
     raise InputError(f"the assumptions contradict each other. No prior has: {listed}", ("assume",))

@@ -181,3 +181,15 @@ def test_a_one_step_proof_is_told_in_words():
         "The chosen act (on_red) is no better than the rejected act (red_or_yellow) in any state"
         in worse
     )
+
+
+def test_a_study_is_not_verified_while_a_proof_is_missing(tmp_path):
+    design, table, proofs = (tmp_path / name for name in ("d.toml", "t.csv", "p.json"))
+    design.write_text('states = ["a"]\noutcomes = ["x", "y"]\n')
+    table.write_text("subject,left,right,choice\n1,x,y,x\n2,x,y,y\n")
+    run("check", design, table, "--proof", proofs)
+    assert run("verify", design, proofs, "--table", table).exit_code == 0
+    proofs.write_text(json.dumps(json.loads(proofs.read_text())[:1]))
+    checked = run("verify", design, proofs, "--table", table)
+    assert checked.exit_code == 1
+    assert "Rejected: the file has no proof for 1 of the table's 2 families." in checked.output

@@ -10,7 +10,7 @@ from typing import Any
 
 from axioms.preferences.family import Family
 
-Form = dict[Any, Fraction]
+Coefficients = dict[Any, Fraction]
 Event = frozenset[str]
 _MAX_DIGITS = 200_000
 
@@ -32,19 +32,19 @@ def number(text: str) -> Fraction:
     return Fraction(*(int(Decimal(part)) for part in text.split("/")))
 
 
-def total(terms: Iterable[tuple[Hashable, Any]]) -> Form:
+def total(terms: Iterable[tuple[Hashable, Any]]) -> Coefficients:
     """The form with these terms, less those that cancel."""
-    form: Form = {}
+    form: Coefficients = {}
     for key, value in terms:
         form[key] = form.get(key, 0) + value
     return {key: Fraction(value) for key, value in form.items() if value}
 
 
-def minus(first: Form, second: Form, times: Fraction | int = 1) -> Form:
+def minus(first: Coefficients, second: Coefficients, times: Fraction | int = 1) -> Coefficients:
     return total([*first.items(), *((key, -times * value) for key, value in second.items())])
 
 
-class Model:
+class Premises:
     """`utility_facts` and `prior_facts` are the assumptions, as (form, relation to zero)."""
 
     def __init__(self, family: Family) -> None:
@@ -61,16 +61,17 @@ class Model:
             }
         )
 
-        def mass(states: Iterable[int]) -> Form:
+        def mass(states: Iterable[int]) -> Coefficients:
             return {self.states[state]: Fraction(1) for state in states}
 
         self.prior_facts = [(mass(states), ">") for _, states in assumed.possible]
         for known in assumed.prior:
-            self.prior_facts.append(
-                (minus(mass(known.event & known.given), mass(known.given), known.chance), "=")
-            )
+            inside, given = mass(known.event & known.given), mass(known.given)
+            above, below = (minus(inside, given, end) for end in (known.low, known.high))
+            bounds = [(above, ">="), (minus({}, below), ">=")]
+            self.prior_facts += [(above, "=")] if known.is_exact else bounds
 
-        self.utility_facts: list[tuple[Form, str]] = []
+        self.utility_facts: list[tuple[Coefficients, str]] = []
         if assumed.utility != "any":
             ranked: list[tuple[Any, str]] = sorted(
                 zip(design.amounts or range(len(self.outcomes)), self.outcomes, strict=True)
