@@ -9,7 +9,7 @@ generic one across W's leading direction.
 import numpy as np
 
 from axioms.support.arrays import Array, primitive
-from representations.bilinear.descent import Fit
+from representations.bilinear.descent import Iterate
 from representations.bilinear.system import BELIEFS, TASTES, System
 from representations.exact.linear import rounded, unit_rows
 
@@ -17,7 +17,7 @@ _STRAINED_ROWS = 8
 
 
 def choose_split(
-    system: System, matrix: Array, found: Fit, generic_weight: float
+    system: System, matrix: Array, found: Iterate, generic_weight: float
 ) -> tuple[int, Array, bool] | None:
     """A side, a form in its coordinates, and whether its being zero is worth a case of its own."""
     best: tuple[int, Array, bool] | None = None
@@ -51,7 +51,7 @@ def choose_split(
     return best
 
 
-def _forms_in_data(system: System, side: int, found: Fit) -> Array:
+def _forms_in_data(system: System, side: int, found: Iterate) -> Array:
     """What the rows that obstruct the fit say of one side, at each of the other's coordinates."""
     strain = found.strain[: len(system.rows)]
     strained = np.argsort(-strain)[:_STRAINED_ROWS]

@@ -10,14 +10,14 @@ from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE, WEAK
 from representations.bilinear.branching import choose_split
 from representations.bilinear.deduction import Deduction, deduce
-from representations.bilinear.descent import Fit, first_guess, fit
+from representations.bilinear.descent import Iterate, descend, first_guess
+from representations.bilinear.problem import Solution
 from representations.bilinear.proof import Refutation, Split, Worst
 from representations.bilinear.relaxation import factors, rank_one, relax
-from representations.bilinear.rounding import completed, snap, snap_irrational
+from representations.bilinear.rounding import algebraic_point, completed, rational_point
 from representations.bilinear.system import BELIEFS, TASTES, Point, System
 from representations.exact.budget import WORK_PER_SECOND, Budget
 from representations.exact.linear import floats, rounded
-from representations.theories.bayes.problem import Solution
 
 Outcome = Solution | Refutation | None  # None: not settled with this much effort
 
@@ -84,7 +84,7 @@ class CaseSearch:
             matrix = None if relaxed is None else floats(relaxed.ravel()).reshape(system.sizes)
 
         start = first_guess(system) if matrix is None else rank_one(system, matrix)
-        found = fit(system, start, self.budget, roomy=False)
+        found = descend(system, start, self.budget, roomy=False)
         if found.fits and (point := self._made_exact(system, found)):
             return system.solution(point)
         if self._is_spent or depth > 30 + 10 * self.effort:
@@ -93,10 +93,8 @@ class CaseSearch:
             return self._by_worst_outcome(system, depth)
         # Generic forms suit lotteries. Few prizes or few rows make a system degenerate, and then
         # its own forms do. Each gets its turn.
-        is_plain = len(system.problem.family.denominators) <= 2 * len(
-            system.problem.family.outcomes
-        )
-        turns = _DATA_FIRST if is_plain or len(system.rows) <= _FEW_ROWS else _GENERIC_FIRST
+        is_generic = system.problem.is_generic and len(system.rows) > _FEW_ROWS
+        turns = _GENERIC_FIRST if is_generic else _DATA_FIRST
         choice = choose_split(system, matrix, found, turns[self.effort % len(turns)])
         if choice is None:
             points = (
@@ -106,11 +104,11 @@ class CaseSearch:
             return next((system.solution(point) for point in points if point), None)
         return self._by_sign(system, *choice, depth)
 
-    def _made_exact(self, system: System, found: Fit) -> Point | None:
-        point = snap(system, found, self.budget)
+    def _made_exact(self, system: System, found: Iterate) -> Point | None:
+        point = rational_point(system, found, self.budget)
         if point is None and self.irrational_tries > 0:
             self.irrational_tries -= 1
-            point = snap_irrational(system, found, self.budget, self.effort)
+            point = algebraic_point(system, found, self.budget, self.effort)
         return point
 
     def _by_sign(
@@ -120,22 +118,22 @@ class CaseSearch:
         names = [">", "<", "="] if zero_matters else [">=", "<"]
         outcomes = self._each(
             names,
-            lambda name: self.decide(_assuming(system, side, fact, name, tag), depth + 1, False),
+            lambda name: self.decide(assuming(system, side, fact, name, tag), depth + 1, False),
             tag,
         )
-        return _split(system, side, fact, tag, outcomes) if isinstance(outcomes, dict) else outcomes
+        return split(system, side, fact, tag, outcomes) if isinstance(outcomes, dict) else outcomes
 
     def _by_worst_outcome(self, system: System, depth: int, in_depth: bool = False) -> Outcome:
         tag = next(self._tags)
-        names = range(len(system.problem.family.outcomes))
+        names = range(len(system.cones[TASTES].basis))
         outcomes = self._each(
             names,
-            lambda worst: self.decide(_with_worst(system, worst, tag), depth + 1, in_depth),
+            lambda worst: self.decide(with_worst(system, worst, tag), depth + 1, in_depth),
             tag,
         )
         if not isinstance(outcomes, dict):
             return outcomes
-        return _joined(Worst({x: each.proof for x, each in outcomes.items()}), tag, outcomes)
+        return joined(Worst({x: each.proof for x, each in outcomes.items()}), tag, outcomes)
 
     def _each(
         self, cases: Sequence[Case], decided: Callable[[Case], Outcome], tag: int
@@ -157,11 +155,11 @@ class CaseSearch:
         holds, contraries = _CONTRARIES[deduction.relation]
         cases = {holds: refutation}
         for name in contraries:
-            contrary = _assuming(system.only(deduction.rows), side, fact, name, tag)
+            contrary = assuming(system.only(deduction.rows), side, fact, name, tag)
             refuted = relax(contrary, self.budget, exactly=True)
             assert isinstance(refuted, Refutation)
             cases[name] = refuted
-        return _split(system, side, fact, tag, cases)
+        return split(system, side, fact, tag, cases)
 
 
 def _is_pointed(system: System) -> bool:
@@ -173,26 +171,26 @@ def _is_linear(system: System) -> bool:
     return system.pinned is not None or not all(system.sizes)
 
 
-def _assuming(system: System, side: int, fact: Array, case: str, tag: int) -> System:
+def assuming(system: System, side: int, fact: Array, case: str, tag: int) -> System:
     sign, relation = _CASES[case]
     return system.given(side, sign * fact[None], relation, tag)
 
 
-def _with_worst(system: System, worst: int, tag: int) -> System:
-    unit = np.eye(len(system.problem.family.outcomes), dtype=np.int64)
+def with_worst(system: System, worst: int, tag: int) -> System:
+    unit = np.eye(len(system.cones[TASTES].basis), dtype=np.int64)
     above = np.delete(unit - unit[worst], worst, axis=0)
     facts = np.vstack([above.sum(axis=0), above])
     return system.given(TASTES, facts, np.array([STRICT] + [WEAK] * len(above)), tag)
 
 
-def _split(
+def split(
     system: System, side: int, fact: Array, tag: int, cases: dict[str, Refutation]
 ) -> Refutation:
     form = system.belief_form(fact) if side == BELIEFS else fact
-    return _joined(Split(form, {name: case.proof for name, case in cases.items()}), tag, cases)
+    return joined(Split(form, {name: case.proof for name, case in cases.items()}), tag, cases)
 
 
-def _joined(proof: Split | Worst, tag: int, cases: dict[Case, Refutation]) -> Refutation:
+def joined(proof: Split | Worst, tag: int, cases: dict[Case, Refutation]) -> Refutation:
     tags = frozenset().union(*(case.tags for case in cases.values()))
     return Refutation(
         proof, tags - {tag}, frozenset().union(*(case.needs for case in cases.values()))

@@ -71,7 +71,7 @@ class Cone:
             forms=product(self.forms, change),
             equalities=self.equalities | tags,
         )
-        return cone.tidied(), change
+        return cone.without_duplicates(), change
 
     def assuming(self, facts: Array, relations: Array) -> "Cone":
         """The cone in which these facts, equalities among them, are given."""
@@ -79,7 +79,7 @@ class Cone:
         cone = self.given(facts[~equal], relations[~equal])
         return cone.where_zero(facts[equal], frozenset({GIVEN}))[0] if equal.any() else cone
 
-    def tidied(self) -> "Cone":
+    def without_duplicates(self) -> "Cone":
         """The same cone, with only the strictest of each set of parallel facts."""
         best_first = np.lexsort((self.tags == NOT_NULL, -self.relations))
         labels = classes(primitive(self.forms))[best_first]
@@ -111,6 +111,14 @@ def weights_on(parts: Array) -> Cone:
     return Cone(facts[:-1].T, facts[:-1], facts, forms, relations, np.full(len(facts), GIVEN))
 
 
+def ray(vector: Array) -> Cone:
+    """The positive multiples of a vector of integers."""
+    entry = int(np.abs(vector).argmax())
+    form = np.zeros((1, len(vector)), dtype=np.int64)
+    form[0, entry] = 1 if vector[entry] > 0 else -1
+    return Cone.spanned(vector[:, None], form).given(form, STRICT)
+
+
 def balancing(basis: Array) -> Array:
     """Factors, on a diagonal, that give the columns like sizes, to keep floats well scaled."""
     sizes = [total.bit_length() for total in np.abs(basis.astype(object)).sum(axis=0).tolist()]
@@ -118,7 +126,9 @@ def balancing(basis: Array) -> Array:
 
 
 def side_by_side(cones: list[Cone]) -> Cone:
-    """Several beliefs as one long vector."""
+    """Several beliefs, of one length and with positive sums, as one long vector."""
+    if len(cones) == 1:
+        return cones[0]
     from scipy.linalg import block_diag
 
     joined = Cone(

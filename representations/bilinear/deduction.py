@@ -114,9 +114,11 @@ def _known_signs(cone: Cone, forms: Array) -> tuple[Array, Array]:
 
 def _from_pairs(system: System, tags: Iterator[int]) -> tuple[System, list[Deduction]]:
     """Two comparisons at one event in which the beliefs cancel, as in a price list, rank prizes."""
-    ties = np.flatnonzero(system.relations == TIE)
+    ties, masses = np.flatnonzero(system.relations == TIE), system.masses
+    if masses is None:
+        return system, []
     rows = np.append(np.arange(len(system.rows)), ties)
-    tensor, masses = np.concatenate([system.tensor, -system.tensor[ties]]), system.masses[rows]
+    tensor, masses = np.concatenate([system.tensor, -system.tensor[ties]]), masses[rows]
     every, pivots = np.arange(len(rows)), masses.argmax(axis=1)
     tensor, masses = widened(tensor, masses, 2)
     levels, weights = tensor[every, pivots], masses[every, pivots]
@@ -125,7 +127,7 @@ def _from_pairs(system: System, tags: Iterator[int]) -> tuple[System, list[Deduc
     )
     sizes = np.abs(np.gcd.reduce(bets, axis=1))
     risky = np.flatnonzero((sizes > 0) & (weights > 0))
-    events = np.tile(system.problem.family.event[system.rows[rows[risky]]], 2)
+    events = np.tile(classes(masses[risky]), 2)
     shapes = bets[risky] // sizes[risky, None]
     labels = classes(np.column_stack([events, np.concatenate([shapes, -shapes])]))
     i, j = (risky[each] for each in matches(labels[: len(risky)], labels[len(risky) :]))

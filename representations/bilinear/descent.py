@@ -20,7 +20,7 @@ TOLERANCE = 1e-11
 
 
 @dataclass(frozen=True)
-class Fit:
+class Iterate:
     """The best point found, the value there of each row and fact, and whether all are met.
 
     `strain` says how hard each pulls at the point.
@@ -40,7 +40,7 @@ def first_guess(system: System) -> Point:
     return beliefs, _unit(votes) + 0.5 * _unit(known) + 1e-3 * np.arange(1, len(votes) + 1)
 
 
-def fit(system: System, start: Point, budget: Budget, roomy: bool = True) -> Fit:
+def descend(system: System, start: Point, budget: Budget, roomy: bool = True) -> Iterate:
     """Descend from the start. If `roomy`, weak inequalities seek a margin too."""
     from scipy.linalg.lapack import dposv
 
@@ -59,7 +59,7 @@ def fit(system: System, start: Point, budget: Budget, roomy: bool = True) -> Fit
         budget.spend()
         tangent, values = tangent_rows(system, (beliefs, tastes))
         if (values >= floors).all() and (values[ties] <= TOLERANCE).all():
-            return Fit((beliefs, tastes), values, True, 0 * values)
+            return Iterate((beliefs, tastes), values, True, 0 * values)
         if not length:
             trials = np.minimum(_LENGTHS[:, None] * values - targets, ceilings)
             length = _LENGTHS[np.argmin(np.einsum("ij,ij->i", trials, trials))]
@@ -83,7 +83,7 @@ def fit(system: System, start: Point, budget: Budget, roomy: bool = True) -> Fit
         beliefs, tastes = _unit(beliefs), _unit(tastes + step[count:] / length)
     else:
         values = tangent_rows(system, (beliefs, tastes))[1]
-    return Fit(
+    return Iterate(
         (beliefs, tastes), values, False, np.abs(np.minimum(length * values - targets, ceilings))
     )
 

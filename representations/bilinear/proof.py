@@ -1,13 +1,14 @@
 """Proofs that no representation exists: a tree of cases, with a contradiction at each leaf.
 
-A form on beliefs is a mapping from an event to a vector on states, which applies to that event's
-belief; event 0's is the prior.
+A form on beliefs is a mapping from a block to a vector, which applies to that block's belief.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from axioms.support.arrays import Array
+from representations.exact.budget import Budget
 
 BeliefForm = dict[int, Array]
 
@@ -25,7 +26,7 @@ class Product:
 class Leaf:
     """Terms that are not negative, one of them positive, and that add up to zero.
 
-    A comparison's term is (its index, the event whose belief it is read under, its weight).
+    A row's term is (its number, the block whose belief it is read under, its weight).
     """
 
     comparisons: list[tuple[int, int, int]]
@@ -68,7 +69,7 @@ def leaves(proof: Proof) -> Iterator[Leaf | Trusted]:
 
 
 def comparisons_used(proof: Proof) -> list[int]:
-    """The indices of the comparisons that the proof rests on."""
+    """The numbers of the rows that the proof rests on."""
     used: set[int] = set()
     for leaf in leaves(proof):
         used.update(
@@ -84,12 +85,27 @@ def is_independent(proof: Proof) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Refutation:
-    """A proof, with the tags of the cases it uses and the sets of states it needs to have mass.
+    """A proof, with the tags of the facts that it uses.
 
-    One that does not use the prior holds whichever events are null.
+    `needs` are the sets of entries of a belief that it supposes to have mass. If it was found for
+    some `blocks` by themselves, it holds whatever is known of the others.
     """
 
     proof: Proof
     tags: frozenset[int]
-    needs: frozenset[frozenset[int]]
-    uses_prior: bool = True
+    needs: frozenset[frozenset[int]] = frozenset()
+    blocks: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Core:
+    """Comparisons, by index, that a theory cannot fit together, and that theory's proof of it."""
+
+    comparisons: list[int]
+    proof: Any
+    independent: bool = True
+
+
+# All that conflicts and distance need of a theory. Given some of a family's comparisons: a core
+# among them, or else all the family's comparisons that a model of these fails. Raises Exhausted.
+Oracle = Callable[[Array, Budget], Core | Array]

@@ -7,23 +7,23 @@ import numpy as np
 from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE, WEAK
 from representations.bilinear.cone import NOT_NULL
-from representations.bilinear.descent import first_guess, fit
+from representations.bilinear.descent import descend, first_guess
+from representations.bilinear.problem import Solution
 from representations.bilinear.proof import Refutation, Trusted
 from representations.bilinear.rounding import exact_point
 from representations.bilinear.system import BELIEFS, TASTES, Point, System
 from representations.exact import smt
 from representations.exact.budget import WORK_PER_SECOND, Budget
 from representations.exact.integer_relations import recognise
-from representations.theories.bayes.problem import Solution
 
 _OPERATORS = {STRICT: ">", WEAK: ">=", TIE: "="}
 _BITS = 6400  # a little under the digits that Z3 gives
 
 
-def ask_z3(system: System, budget: Budget, seconds: float) -> Solution | Refutation | None:
+def ask_z3(system: System, budget: Budget, work: float) -> Solution | Refutation | None:
     """Start from the rows that most obstruct a fit, and add those that Z3's answers fail."""
-    asked, soon = np.zeros(len(system.rows), dtype=bool), budget.within(seconds * WORK_PER_SECOND)
-    strain = fit(system, first_guess(system), budget).strain[: len(asked)]
+    asked, soon = np.zeros(len(system.rows), dtype=bool), budget.within(work)
+    strain = descend(system, first_guess(system), budget).strain[: len(asked)]
     asked[np.argsort(-strain)[:4]] = True
     names = [
         [f"{letter}{i}" for i in range(size)]
@@ -34,9 +34,10 @@ def ask_z3(system: System, budget: Budget, seconds: float) -> Solution | Refutat
         soon.spend(WORK_PER_SECOND / 10)
         values = smt.solve(_script(system.only(asked), names), names[0] + names[1], allowed)
         if values is False:
-            beliefs, count = system.cones[BELIEFS], len(system.problem.family.states)
-            masses = beliefs.facts[beliefs.tags == NOT_NULL]
-            needs = frozenset(frozenset((np.flatnonzero(mass) % count).tolist()) for mass in masses)
+            beliefs = system.cones[BELIEFS]
+            forms = map(system.belief_form, beliefs.facts[beliefs.tags == NOT_NULL])
+            masses = (mass for form in forms for mass in form.values())
+            needs = frozenset(frozenset(np.flatnonzero(mass).tolist()) for mass in masses)
             return Refutation(Trusted(system.rows[asked].tolist()), frozenset(), needs)
         point = _exact(system.only(asked), values, budget) if isinstance(values, list) else None
         if point is None:

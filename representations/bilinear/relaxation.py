@@ -8,13 +8,11 @@ import numpy as np
 
 from axioms.support.arrays import Array, product, widened
 from axioms.support.relation import STRICT, satisfied
-from representations.bilinear.cone import NOT_NULL
 from representations.bilinear.proof import Leaf, Product, Refutation
 from representations.bilinear.system import BELIEFS, TASTES, System
 from representations.exact import linear
 from representations.exact.budget import Budget
 from representations.exact.linear import Mixture
-from representations.theories.bayes.problem import PRIOR
 
 _FEW_PRODUCTS = 200
 
@@ -37,7 +35,7 @@ def relax(system: System, budget: Budget, exactly: bool = False) -> Refutation |
         )
         answer = (linear.solve if exactly else linear.guess)(rows, relations, budget)
         if isinstance(answer, Mixture):
-            return _refutation(system, answer, i, j)
+            return leaf(system, answer, i, j)
         matrix = None if answer is None else answer.reshape(system.sizes)
         if matrix is None or chosen.all():
             break
@@ -56,49 +54,19 @@ def relax(system: System, budget: Budget, exactly: bool = False) -> Refutation |
     return matrix
 
 
-def _refutation(system: System, mixture: Mixture, i: Array, j: Array) -> Refutation:
-    """The leaf for a mixture, and what it depends on."""
-    problem, family = system.problem, system.problem.family
-    beliefs, tastes = system.cones
+def leaf(system: System, mixture: Mixture, i: Array, j: Array) -> Refutation:
+    """The refutation by a mixture of the rows and, after them, the products of facts i and j."""
+    problem, (beliefs, tastes) = system.problem, system.cones
     is_row = mixture.indices < len(system.rows)
-    rows = system.rows[mixture.indices[is_row]]
-    i, j = (each[mixture.indices[~is_row] - len(system.rows)] for each in (i, j))
-    events, strict = family.event[rows], family.relation[rows] == STRICT
-    owners = problem.block_of[events]
-    forms = [system.belief_form(fact) for fact in beliefs.facts[i]]
-    tags = {*tastes.tags[j].tolist(), *tastes.equalities}
-
-    # A term may be positive only if the prior gives some states mass: these states.
-    sharp = tastes.relations[j] == STRICT
-    is_mass = np.all(beliefs.facts[i] >= 0, axis=1)
-    masses = [
-        f[PRIOR] > 0 for f, use in zip(forms, sharp & is_mass, strict=True) if use and PRIOR in f
-    ]
-    needed = np.any([*family.events[events[strict]], *masses, ~family.events[PRIOR]], axis=0)
-    outright = sharp & (beliefs.relations[i] == STRICT) & (beliefs.tags[i] != NOT_NULL)
-    settled = (
-        np.any(strict & (owners == events))
-        or outright.any()
-        or any(needed[known].all() for known in problem.known_positive)
+    rows, products = system.rows[mixture.indices[is_row]], mixture.indices[~is_row]
+    i, j = i[products - len(system.rows)], j[products - len(system.rows)]
+    terms = rows.tolist(), problem.owners(rows).tolist(), mixture.weights[is_row].tolist()
+    forms = map(system.belief_form, beliefs.facts[i])
+    found = Leaf(
+        sorted(zip(*terms, strict=True)),
+        list(map(Product, forms, tastes.facts[j], mixture.weights[~is_row].tolist())),
     )
-    one_event = len(rows) > 0 and bool(np.all(events == events[0]))
-    plain = is_mass.all() and not beliefs.equalities
-    if not settled and one_event and plain and needed[family.events[events[0]]].all():
-        # The same mixture refutes that event's own belief, whether or not the event is null.
-        owners, settled = events, True
-        forms = [{int(events[0]): form[PRIOR] * family.events[events[0]]} for form in forms]
-    else:
-        tags |= {*beliefs.tags[i].tolist(), *beliefs.equalities}
-
-    scales = family.scales(family.left[rows], family.right[rows])
-    weights = (mixture.weights[is_row].astype(object) * scales.astype(object)).tolist()
-    factors = zip(forms, tastes.facts[j], mixture.weights[~is_row].tolist(), strict=True)
-    leaf = Leaf(
-        sorted(zip(rows.tolist(), owners.tolist(), weights, strict=True)),
-        [Product(*each) for each in factors],
-    )
-    needs = [] if settled else [frozenset(np.flatnonzero(needed).tolist())]
-    return Refutation(leaf, frozenset(tags), frozenset(needs))
+    return problem.refutation(found, beliefs, tastes, i, j)
 
 
 def rank_one(system: System, matrix: Array) -> tuple[Array, Array]:

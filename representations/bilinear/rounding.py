@@ -13,7 +13,7 @@ import numpy as np
 
 from axioms.support.arrays import Array, integers, primitive
 from axioms.support.relation import STRICT, TIE
-from representations.bilinear.descent import TOLERANCE, Fit
+from representations.bilinear.descent import TOLERANCE, Iterate
 from representations.bilinear.system import BELIEFS, TASTES, Point, System
 from representations.exact import linear
 from representations.exact.budget import Budget
@@ -23,7 +23,7 @@ _LARGEST_WHOLE = 400
 _RECOGNITION = ((320, 2), (1024, 6), (4096, 12), (12288, 24))  # bits, and degree
 
 
-def snap(system: System, found: Fit, budget: Budget) -> Point | None:
+def rational_point(system: System, found: Iterate, budget: Budget) -> Point | None:
     """A rational point near the fit that meets the system."""
     tight = _tight(system, found)
     margin = found.values[~tight].min(initial=1.0)
@@ -41,7 +41,7 @@ def snap(system: System, found: Fit, budget: Budget) -> Point | None:
     return None
 
 
-def snap_irrational(system: System, found: Fit, budget: Budget, effort: int) -> Point | None:
+def algebraic_point(system: System, found: Iterate, budget: Budget, effort: int) -> Point | None:
     """An algebraic point near the fit that meets the system. More effort allows higher degrees."""
     from representations.exact.integer_relations import recognise
 
@@ -78,7 +78,7 @@ def completed(system: System, side: int, value: Array, budget: Budget) -> Point 
     return point if point[TASTES].any() else None
 
 
-def _tight(system: System, found: Fit) -> Array:
+def _tight(system: System, found: Iterate) -> Array:
     relations = system.all_relations
     return (relations == TIE) | ((relations != STRICT) & (found.values < 1e-9))
 
@@ -89,7 +89,7 @@ class _Variety:
     A point is one vector, beliefs then tastes. Each side's largest coordinate stays at ±1.
     """
 
-    def __init__(self, system: System, found: Fit) -> None:
+    def __init__(self, system: System, found: Iterate) -> None:
         self.system, self.tight = system, _tight(system, found)
         self.count = system.sizes[BELIEFS]
         self.sides = np.split(np.arange(sum(system.sizes)), [self.count])

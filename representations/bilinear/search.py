@@ -1,165 +1,161 @@
-"""Solve a problem exactly, looking at no more of its comparisons than it takes.
+"""Solve a bilinear problem exactly, looking at no more of its rows and blocks than it takes.
 
-The search works on a sample. A refutation of the sample refutes all, and a solution of it is
-checked against all; the comparisons that it fails join the sample.
+Blocks share only the utility: a few are solved jointly to settle it, each of the rest is then
+linear, and those that fail join the few. Rows are sampled in the same way. A sample is tried in
+floats first, by the relaxation and by descent, and what that leaves goes to cases and to Z3.
 """
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any, Generic, cast
 
 import numpy as np
 
-from axioms.support.arrays import Array, integers
+from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE
 from representations.bilinear.cases import CaseSearch
-from representations.bilinear.descent import Fit, first_guess, fit
+from representations.bilinear.cone import Cone, ray
+from representations.bilinear.descent import Iterate, descend, first_guess
+from representations.bilinear.problem import BilinearProblem, Found, Solution
 from representations.bilinear.proof import Refutation, comparisons_used
 from representations.bilinear.relaxation import rank_one, relax
-from representations.bilinear.rounding import snap
-from representations.bilinear.system import TASTES, Point, System
+from representations.bilinear.rounding import rational_point
+from representations.bilinear.system import Point, System
 from representations.exact.algebraic import is_rational
 from representations.exact.budget import WORK_PER_SECOND, Budget, Exhausted
+from representations.exact.sampling import BATCH, generate_rows, spread
 from representations.exact.threads import one_thread
-from representations.theories.bayes.problem import PRIOR, UTILITY, Condition, Problem, Solution
 
-_SAMPLE = 240
-_MOST_BATCHES = 3
-_FEW = 24
-_SMALL = 6000
+# Only speed rests on these.
+_MOST_BATCHES = 3  # that join a sample on the word of a descent that does not even fit it
+_FEW_ROWS = 24  # so few, and mostly ties, are best left to deduction
+_SMALL_TENSOR = 6000  # entries, below which the relaxation costs less than a descent
+_Z3_WORK = 0.3 * WORK_PER_SECOND  # its first turn, which is about what starting it costs
+_PROOF_WORK = 3 * WORK_PER_SECOND  # what a user would give for a proof that does not rest on Z3
 
 
-def solve(problem: Problem, budget: Budget, hint: Solution | None = None) -> Solution | Refutation:
-    """A solution that meets every comparison exactly, or a refutation. Raises Exhausted.
+def solve(
+    problem: BilinearProblem[Found], budget: Budget, hint: Found | None = None
+) -> Found | Refutation:
+    """A solution that meets every row exactly, or a refutation. Raises Exhausted.
 
-    A hint meets the assumptions and conditions, and may fail some comparisons.
+    A hint lies in the cones, and may fail some rows.
     """
     with one_thread(len(problem.rows) * problem.unknowns):
         if len(problem.blocks) == 1:
-            return _solve_together(problem, budget)
+            return _JointSearch(problem, budget).run()
         return _solve_by_blocks(problem, budget, hint)
 
 
 def _solve_by_blocks(
-    problem: Problem, budget: Budget, hint: Solution | None
-) -> Solution | Refutation:
-    """Beliefs share only the utility. Once a few have settled it, each of the rest is linear."""
-    solution, together = hint, list[int]()
+    problem: BilinearProblem[Found], budget: Budget, hint: Found | None
+) -> Found | Refutation:
+    solution, joint = hint, list[int]()
     if hint is not None:
-        solution, stuck = _mended(problem, hint, 1, budget)
+        solution, stuck = _with_beliefs(problem, hint, 1, budget)
     else:
-        # The last block is the likeliest to fail by itself, and the largest says most about u.
+        # The last block is the likeliest to fail by itself, and the largest says most about b.
         alone = problem.part([problem.blocks[-1]])
         relaxed = relax(System.of(alone, first_sample(alone)), budget)
         if isinstance(relaxed, Refutation):
-            return replace(relaxed, uses_prior=alone.blocks == (PRIOR,))
-        owners = problem.block_of[problem.family.event[problem.rows]]
+            return replace(relaxed, blocks=alone.blocks)
+        owners = problem.owners(problem.rows)
         stuck = [int(np.bincount(owners).argmax()) if owners.size else problem.blocks[0]]
     while stuck:
-        together += stuck
-        outcome = _solve_together(problem.part(together), budget)
+        joint += stuck
+        outcome = _JointSearch(problem.part(joint), budget).run()
         if isinstance(outcome, Refutation):
-            return replace(outcome, uses_prior=PRIOR in together)
+            return replace(outcome, blocks=tuple(joint))
         beliefs = (solution.beliefs if solution else {}) | outcome.beliefs
-        solution, stuck = _mended(
-            problem, Solution(outcome.utility, beliefs), len(together), budget
+        solution, stuck = _with_beliefs(
+            problem, replace(outcome, beliefs=beliefs), len(joint), budget
         )
     assert solution is not None
     return solution
 
 
-def _mended(
-    problem: Problem, solution: Solution, patience: int, budget: Budget
-) -> tuple[Solution, list[int]]:
+def _with_beliefs(
+    problem: BilinearProblem[Found], solution: Found, most_stuck: int, budget: Budget
+) -> tuple[Found, list[int]]:
     """New beliefs, under the same utility, where they are wanted; and blocks that have none."""
-    family, utility = problem.family, solution.utility
-    rows = problem.rows[
-        np.isin(problem.block_of[family.event[problem.rows]], list(solution.beliefs))
-    ]
-    failing = set(problem.block_of[family.event[rows[solution.fails(family, rows)]]].tolist())
-    wanted = [
-        block for block in problem.blocks if block in failing or block not in solution.beliefs
-    ]
-    if not is_rational(utility):
+    rows = problem.rows[np.isin(problem.owners(problem.rows), list(solution.beliefs))]
+    failing = set(problem.owners(rows[problem.fails(solution, rows)]).tolist())
+    wanted = [b for b in problem.blocks if b in failing or b not in solution.beliefs]
+    if not is_rational(solution.utility):
         return solution, wanted
-    beliefs, stuck, pins = dict(solution.beliefs), [], _pinning(utility)
+    beliefs, stuck, tastes = dict(solution.beliefs), [], ray(solution.utility)
     for block in wanted:
-        part = problem.part([block])
-        outcome = _solve_together(replace(part, conditions=part.conditions + pins), budget)
-        if isinstance(outcome, Solution):
-            beliefs.update(outcome.beliefs)
-        else:
-            stuck.append(block)
-            if len(stuck) == patience:
-                break
-    return Solution(utility, beliefs), stuck
-
-
-def _pinning(utility: Array) -> tuple[Condition, ...]:
-    """Conditions that leave only this utility, up to scale and shift."""
-    best, worst = int(np.argmax(utility)), int(np.argmin(utility))
-    unit = np.eye(len(utility), dtype=np.int64).astype(object)
-    heights, span = utility.astype(object) - int(utility[worst]), unit[best] - unit[worst]
-    forms = integers((unit - unit[worst]) * heights[best] - np.outer(heights, span))
-    return Condition(UTILITY, integers(span), STRICT), *(Condition(UTILITY, f, TIE) for f in forms)
-
-
-def _solve_together(problem: Problem, budget: Budget) -> Solution | Refutation:
-    family = problem.family
-    batch = max(_SAMPLE, 3 * problem.unknowns)
-    sample = first_sample(problem, batch)
-    start: Point | None = None
-    while True:
-        system = System.of(problem, sample)
-        outcome: Solution | Refutation | None = None
-        ties = np.count_nonzero(system.relations == TIE)
-        is_for_deduction = len(sample) <= _FEW and ties >= sum(system.sizes) - 2
-        if system.pinned is None and all(system.sizes) and not is_for_deduction:
-            # A small relaxation costs less than a fit, and starts one well. A large one is
-            # better tried on the rows that a fit has failed.
-            relax_first = start is None and system.tensor.size < _SMALL
-            relaxed = relax(system, budget) if relax_first else None
-            if isinstance(relaxed, Refutation):
-                return relaxed
-            start = start or (first_guess(system) if relaxed is None else rank_one(system, relaxed))
-            found = fit(system, start, budget)
-            start = found.point
-            more = _worst_rows(system, start, batch)
-            if found.fits and not more.size and (point := snap(system, found, budget)):
-                outcome = system.solution(point)
-            elif not (found.fits or relax_first) and (
-                refuted := _relax_after_fit(system, found, budget)
-            ):
-                return refuted
-            elif more.size and (found.fits or len(sample) < _MOST_BATCHES * batch):
-                sample = np.union1d(sample, more)
-                continue
-        outcome = outcome or _exhaustively(system, budget)
+        outcome = _JointSearch(problem.part([block]), budget, tastes).run()
         if isinstance(outcome, Refutation):
-            return outcome
-        failed = problem.rows[outcome.fails(family, problem.rows)]
-        if not failed.size:
-            return outcome
-        grown = np.union1d(sample, spread(failed, batch))
-        assert len(grown) > len(sample), "a solution of the sample fails the sample"
-        sample = grown
+            stuck.append(block)
+            if len(stuck) == most_stuck:
+                break
+        else:
+            beliefs.update(outcome.beliefs)
+    return replace(solution, beliefs=beliefs), stuck
 
 
-def _relax_after_fit(system: System, found: Fit, budget: Budget) -> Refutation | None:
-    """The relaxation, first on the smallest event at which the fit fails, where slips show best."""
-    problem, family = system.problem, system.problem.family
-    failing = family.event[system.rows[found.values[: len(system.rows)] < 0]]
-    if failing.size and problem.confined:
-        event = int(failing[np.argmin(family.events[failing].sum(axis=1))])
-        rows = problem.rows[family.event[problem.rows] == event]
-        size = int(family.events[event].sum()) * system.sizes[TASTES]
-        if 3 * size < len(rows) and 3 * size < 2 * system.flat.shape[1]:
-            alone = replace(problem, rows=rows, blocks=(event,), conditions=())
-            if isinstance(
-                relaxed := relax(System.of(alone, spread(rows, 10 * size)), budget), Refutation
-            ):
+class _JointSearch(Generic[Found]):
+    """All of a problem's blocks at once, on a growing sample of its rows."""
+
+    def __init__(
+        self, problem: BilinearProblem[Found], budget: Budget, tastes: Cone | None = None
+    ) -> None:
+        self.problem, self.budget, self.tastes = problem, budget, tastes
+        self.batch = max(BATCH, 3 * problem.unknowns)
+        self.start: Point | None = None  # where the last descent ended
+        self.sampled = 0
+
+    def run(self) -> Found | Refutation:
+        sample = first_sample(self.problem, self.batch)
+        return cast(Any, generate_rows(sample, self._solve_sample, self._failed, self.batch))
+
+    def _solve_sample(self, sample: Array) -> Solution | Refutation | Array:
+        """The sample's answer, or rows without which an exact answer would be wasted."""
+        system, self.sampled = System.of(self.problem, sample, self.tastes), len(sample)
+        ties = np.count_nonzero(system.relations == TIE)
+        is_for_deduction = len(sample) <= _FEW_ROWS and ties >= sum(system.sizes) - 2
+        if system.pinned is None and all(system.sizes) and not is_for_deduction:
+            outcome = self._by_floats(system)
+            if outcome is not None:
+                return outcome
+        return _exhaustively(system, self.budget)
+
+    def _failed(self, outcome: Solution | Refutation | Array) -> Array:
+        rows = self.problem.rows
+        if isinstance(outcome, Solution) and self.sampled < len(rows):
+            return rows[self.problem.fails(cast(Found, outcome), rows)]
+        return outcome if isinstance(outcome, np.ndarray) else rows[:0]
+
+    def _by_floats(self, system: System) -> Solution | Refutation | Array | None:
+        # A small relaxation costs less than a descent, and starts one well. A large one is
+        # better tried on the rows that a descent has failed.
+        relax_first = self.start is None and system.tensor.size < _SMALL_TENSOR
+        relaxed = relax(system, self.budget) if relax_first else None
+        if isinstance(relaxed, Refutation):
+            return relaxed
+        start = self.start or (
+            first_guess(system) if relaxed is None else rank_one(system, relaxed)
+        )
+        found = descend(system, start, self.budget)
+        self.start = found.point
+        more = _worst_rows(system, found.point, self.batch)
+        if found.fits and not more.size:
+            point = rational_point(system, found, self.budget)
+            return None if point is None else system.solution(point)
+        if not (found.fits or relax_first) and (refuted := self._by_relaxation(system, found)):
+            return refuted
+        may_grow = found.fits or len(system.rows) < _MOST_BATCHES * self.batch
+        return more if more.size and may_grow else None
+
+    def _by_relaxation(self, system: System, found: Iterate) -> Refutation | None:
+        """The relaxation, first of a small part in which the descent failed."""
+        failed = system.rows[found.values[: len(system.rows)] < 0]
+        local = self.problem.local_part(failed, system.sizes)
+        for each in [System.of(local, local.rows), system] if local else [system]:
+            if isinstance(relaxed := relax(each, self.budget), Refutation):
                 return relaxed
-    relaxed = relax(system, budget)
-    return relaxed if isinstance(relaxed, Refutation) else None
+        return None
 
 
 def _exhaustively(system: System, budget: Budget) -> Solution | Refutation:
@@ -171,7 +167,7 @@ def _exhaustively(system: System, budget: Budget) -> Solution | Refutation:
             return outcome
         from representations.bilinear.real_arithmetic import ask_z3
 
-        outcome = ask_z3(system, budget, seconds=0.3 * 3**effort)
+        outcome = ask_z3(system, budget, _Z3_WORK * 3**effort)
         if isinstance(outcome, Refutation) and system.problem.wants_proof:
             outcome = _independently(system, outcome, effort, budget)
         if outcome is not None:
@@ -182,7 +178,7 @@ def _exhaustively(system: System, budget: Budget) -> Solution | Refutation:
 def _independently(system: System, trusted: Refutation, effort: int, budget: Budget) -> Refutation:
     """Spend a moment on a proof that others can check, now that Z3 has said which rows matter."""
     core = system.only(np.isin(system.rows, comparisons_used(trusted.proof)))
-    soon = budget.within(min(3 * WORK_PER_SECOND, budget.remaining / 4))
+    soon = budget.within(min(_PROOF_WORK, budget.remaining / 4))
     with suppress(Exhausted):
         for part, more in ((core, 0), (core, 1), (system, effort + 1), (system, effort + 2)):
             if isinstance(outcome := CaseSearch(soon, more).decide(part), Refutation):
@@ -190,19 +186,12 @@ def _independently(system: System, trusted: Refutation, effort: int, budget: Bud
     return trusted
 
 
-def first_sample(problem: Problem, size: int = _SAMPLE) -> Array:
+def first_sample(problem: BilinearProblem[Any], size: int = BATCH) -> Array:
     if len(problem.rows) <= 2 * size:
         return problem.rows
     # Ties say the most, and with too few of them exact points are hardest to find.
-    ties = problem.rows[problem.family.relation[problem.rows] == TIE]
+    ties = problem.rows[problem.relation[problem.rows] == TIE]
     return np.union1d(spread(problem.rows, size), spread(ties, size))
-
-
-def spread(rows: Array, size: int = _SAMPLE) -> Array:
-    """Up to `size` of the rows, from all over, by golden-ratio steps that no pattern matches."""
-    if len(rows) <= size:
-        return rows
-    return rows[(np.arange(size) * 0.6180339887498949 % 1 * len(rows)).astype(np.int64)]
 
 
 def _worst_rows(system: System, guess: Point, size: int) -> Array:
@@ -210,9 +199,9 @@ def _worst_rows(system: System, guess: Point, size: int) -> Array:
     problem, sample = system.problem, system.rows
     if len(sample) == len(problem.rows):
         return sample[:0]
-    gaps = system.solution(guess).gaps(problem.family, problem.rows)
-    noise = 1e-9 * np.abs(gaps).max()
-    relations = problem.family.relation[problem.rows]
+    gaps = problem.gaps(system.solution(guess), problem.rows)
+    noise = 1e-9 * np.abs(gaps).max()  # well above the rounding of a sum of floats
+    relations = problem.relation[problem.rows]
     slack = np.where(relations == TIE, -np.abs(gaps), gaps)
     slack[(relations != STRICT) & (np.abs(gaps) <= noise)] = np.inf
     slack[np.searchsorted(problem.rows, sample)] = np.inf

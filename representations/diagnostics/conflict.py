@@ -1,16 +1,32 @@
-"""Small sets of comparisons that are violated by themselves, and representations of the rest."""
+"""Small sets of comparisons that are violated by themselves, and representations of the rest.
+
+The method is the deletion filter (Chinneck and Dravnieks, 1991): drop some comparisons, and if the
+rest are still refuted, go on from the core of that refutation. It needs only a theory's oracle.
+"""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from axioms.preferences.family import Family
-from representations.bilinear.proof import Proof, comparisons_used, is_independent
+from axioms.support.arrays import Array
+from representations.bilinear.proof import (
+    Core,
+    Oracle,
+    Proof,
+    Refutation,
+    comparisons_used,
+    is_independent,
+)
 from representations.bilinear.search import solve
 from representations.exact.budget import Budget, Exhausted
 from representations.theories.bayes.problem import Problem, Solution
 from representations.theories.bayes.verdict import UNDECIDED, VIOLATED, decide
+
+_FEW = 16  # a longer core loses a quarter at a time, since most of it is seldom needed
 
 
 @dataclass(frozen=True)
@@ -19,7 +35,54 @@ class Conflict:
 
     comparisons: list[int]
     minimal: bool
-    proof: Proof
+    proof: Any
+
+
+def deletion_filter(
+    oracle: Oracle,
+    core: Core,
+    budget: Budget,
+    leads: Iterable[Iterable[int]] = (),
+    tries: float = np.inf,
+) -> Conflict:
+    """Drop comparisons from a core while the rest are still refuted.
+
+    `leads` are other sets of indices that may be violated. A proof that others can check is
+    never given up for one that they cannot.
+    """
+
+    def fits(rows: Iterable[int], work: float) -> bool | None:
+        """None if that is not known, or the proof would not do."""
+        nonlocal core
+        with suppress(Exhausted):
+            found = oracle(np.array(sorted(rows), dtype=np.int64), budget.within(work))
+            if not isinstance(found, Core):
+                return True
+            if found.independent or not core.independent:
+                core = found
+                return False
+        return None
+
+    for lead in sorted(map(list, leads), key=len)[:1]:
+        if len(lead) < len(core.comparisons):
+            fits(lead, np.inf)
+    step = len(core.comparisons) // 4 if len(core.comparisons) > _FEW else 1
+    needed, passed_over = set[int](), set[int]()
+    while tries > 0 and budget.remaining and len(core.comparisons) > 1:
+        candidates = [i for i in core.comparisons if i not in needed and i not in passed_over]
+        if not candidates and step == 1:
+            break
+        if not candidates:
+            step, passed_over = step // 2, set()
+            continue
+        tries -= 1
+        dropped = candidates[-step:]
+        rest = set(core.comparisons) - set(dropped)
+        answer = fits(rest, budget.remaining / 4 if step > 1 else np.inf)
+        if answer is not False:
+            (needed if answer and len(dropped) == 1 else passed_over).update(dropped)
+    used = core.comparisons
+    return Conflict([i + 1 for i in used], len(used) == 1 or needed >= set(used), core.proof)
 
 
 def shrink(
@@ -29,40 +92,19 @@ def shrink(
     budget: Budget,
     tries: float = np.inf,
 ) -> Conflict:
-    """Drop comparisons from a proof while it can be redone without them.
+    """The deletion filter on a proof that the verdict is "violated"."""
 
-    `leads` are other sets of indices that may be violated. A proof that others can check is
-    never given up for one that they cannot.
-    """
-    used, needed = comparisons_used(proof), set[int]()
+    def core(proof: Proof) -> Core:
+        return Core(comparisons_used(proof), proof, is_independent(proof))
 
-    def attempt(rows: Iterable[int], work: float) -> str:
-        nonlocal proof, used
-        problem = Problem(family, np.array(sorted(rows), dtype=np.int64))
-        decision = decide(problem, budget.within(work))
-        if decision.verdict == VIOLATED and decision.proof is not None:
-            if is_independent(proof) and not is_independent(decision.proof):
-                return UNDECIDED
-            proof, used = decision.proof, comparisons_used(decision.proof)
-        return decision.verdict
+    def oracle(rows: Array, budget: Budget) -> Core | Array:
+        decision = decide(Problem(family, rows), budget)
+        if decision.verdict == UNDECIDED:
+            raise Exhausted
+        # The filter asks only whether they fit, not what else the representation fails.
+        return core(decision.proof) if decision.verdict == VIOLATED and decision.proof else rows[:0]
 
-    for lead in sorted(map(list, leads), key=len)[:1]:
-        if len(lead) < len(used):
-            attempt(lead, budget.remaining)
-    step, passed_over = max(1, len(used) // 4) if len(used) > 16 else 1, set[int]()
-    while tries > 0 and budget.remaining:
-        candidates = [row for row in used if row not in needed and row not in passed_over]
-        if len(used) == 1 or not (candidates or step > 1):
-            break
-        if not candidates:
-            step, passed_over = step // 2, set()
-            continue
-        tries -= 1
-        dropped = candidates[-step:]
-        verdict = attempt(set(used) - set(dropped), budget.remaining / 4 if step > 1 else np.inf)
-        if verdict != VIOLATED:
-            (needed if len(dropped) == 1 and verdict != UNDECIDED else passed_over).update(dropped)
-    return Conflict([row + 1 for row in used], len(used) == 1 or needed >= set(used), proof)
+    return deletion_filter(oracle, core(proof), budget, leads, tries)
 
 
 def near_miss(family: Family, proof: Proof, budget: Budget) -> Solution | None:
@@ -74,7 +116,7 @@ def near_miss(family: Family, proof: Proof, budget: Budget) -> Solution | None:
             outcome = solve(Problem(family, np.flatnonzero(kept)), budget)
         except Exhausted:
             break
-        if isinstance(outcome, Solution):
+        if not isinstance(outcome, Refutation):
             return outcome if np.any(outcome.weights(family) != 0, axis=1).all() else None
         proof = outcome.proof
     return None

@@ -6,12 +6,11 @@ import numpy as np
 
 from axioms.support.arrays import Array, product, widened
 from representations.bilinear.cone import Cone
-from representations.bilinear.system import belief_cone, taste_cone
 from representations.theories.bayes.problem import PRIOR, UTILITY, Problem, Solution
 
 
 @dataclass(frozen=True, eq=False)
-class Slice:
+class CrossSection:
     """`solution`, with one part free: the utility, or the belief of one block."""
 
     problem: Problem
@@ -19,7 +18,7 @@ class Slice:
     free: int
 
     @classmethod
-    def of(cls, problem: Problem, solution: Solution, free: int) -> "Slice":
+    def of(cls, problem: Problem, solution: Solution, free: int) -> "CrossSection":
         blocks = tuple(solution.beliefs)
         null = problem.null
         if free == PRIOR and problem.blocks == (PRIOR,) and len(blocks) > 1:
@@ -44,13 +43,13 @@ class Slice:
             family.event[rows],
         )
         if self.free == UTILITY:
-            cone = taste_cone(self.problem)
+            cone = self.problem.taste_cone()
             weights, differences = widened(
                 self.solution.weights(family)[events], differences, len(family.states)
             )
             forms = (weights[:, :, None] * differences).sum(axis=1)
         else:
-            cone = belief_cone(self.problem, self.problem.rows)
+            cone = replace(self.problem, merges_states=False).belief_cone(self.problem.rows)
             forms = product(differences, self.solution.utility) * family.events[events]
         linear = np.concatenate([product(forms, cone.basis), cone.forms])
         return cone, linear, np.append(family.relation[rows], cone.relations)

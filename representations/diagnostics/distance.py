@@ -13,15 +13,15 @@ import numpy as np
 
 from axioms.preferences.family import Family
 from axioms.support.arrays import Array
-from representations.bilinear.proof import comparisons_used
+from representations.bilinear.proof import Core, Oracle, Refutation, comparisons_used
 from representations.bilinear.search import solve
 from representations.diagnostics.hitting_set import best_packing, lightest, members
 from representations.exact.budget import Budget, Exhausted
-from representations.theories.bayes.problem import Problem, Solution
+from representations.theories.bayes.problem import Problem
 from representations.theories.bayes.rankings import Cycles, as_outcomes
 
 # Given the answers dropped: cores among the rest or, if none, the answers that had to go.
-Oracle = Callable[[int], tuple[list[int], int]]
+Cores = Callable[[int], tuple[list[int], int]]
 _MANY = 100
 
 
@@ -38,8 +38,16 @@ class Distance:
         return self.lower == self.upper
 
 
-def distance(family: Family, answer_of: Array, budget: Budget) -> Distance:
-    """`answer_of` numbers each comparison's answer, in order. Repeated answers count each time."""
+def distance(
+    family: Family,
+    answer_of: Array,
+    budget: Budget,
+    oracle_of: Callable[[Family], Oracle] | None = None,
+) -> Distance:
+    """`answer_of` numbers each comparison's answer, in order. Repeated answers count each time.
+
+    `oracle_of` gives a family's oracle under a theory other than Bayes.
+    """
     links: dict[int, list[tuple[int, ...]]] = {}
     for answer, link in zip(answer_of.tolist(), family.links.tolist(), strict=True):
         links.setdefault(answer, []).append(tuple(link))
@@ -52,13 +60,13 @@ def distance(family: Family, answer_of: Array, budget: Budget) -> Distance:
         alike, key=lambda item: [(events[e], acts[f], r, acts[g]) for f, r, g, e in item]
     )
     weights = [len(alike[item]) for item in items]
-    lower, dropped = _fewest(_oracle(family, items, budget), weights, budget)
+    lower, dropped = _fewest(_cores(family, items, oracle_of, budget), weights, budget)
     answers = {answer for item in members(dropped) for answer in alike[items[item]]}
     drop = [number for number, answer in enumerate(answer_of.tolist(), 1) if answer in answers]
     return Distance(lower, len(answers), drop)
 
 
-def _fewest(oracle: Oracle, weights: list[int], budget: Budget) -> tuple[int, int]:
+def _fewest(oracle: Cores, weights: list[int], budget: Budget) -> tuple[int, int]:
     """A lower bound on the weight to drop, and the lightest set found that is enough."""
 
     def weight(mask: int) -> int:
@@ -103,16 +111,21 @@ def _fewest(oracle: Oracle, weights: list[int], budget: Budget) -> tuple[int, in
     return lower, best
 
 
-def _oracle(family: Family, items: list[tuple[tuple[int, ...], ...]], budget: Budget) -> Oracle:
+def _cores(
+    family: Family,
+    items: list[tuple[tuple[int, ...], ...]],
+    oracle_of: Callable[[Family], Oracle] | None,
+    budget: Budget,
+) -> Cores:
     links = np.array([link for item in items for link in item], dtype=np.int64)
     item_of = np.repeat(np.arange(len(items)), [len(item) for item in items])
-    outcomes = as_outcomes(family.design, links[:, [0, 2]])
+    outcomes = None if oracle_of else as_outcomes(family.design, links[:, [0, 2]])
     if outcomes is not None:
         columns = (item_of, outcomes[:, 0], links[:, 1], outcomes[:, 1])
         cycles = Cycles(family.design, list(zip(*(c.tolist() for c in columns), strict=True)))
         return lambda dropped: (cycles.cores(dropped), dropped)
 
-    distinct = Family(family.design, links)
+    oracle = (oracle_of or _bayes_oracle)(Family(family.design, links))
 
     def mask(rows: Array | list[int]) -> int:
         return sum(1 << item for item in set(item_of[rows].tolist()))
@@ -120,17 +133,25 @@ def _oracle(family: Family, items: list[tuple[tuple[int, ...], ...]], budget: Bu
     def ask(dropped: int) -> tuple[list[int], int]:
         kept = np.ones(len(items), dtype=bool)
         kept[list(members(dropped))] = False
-        rows = np.flatnonzero(kept[item_of])
-        outcome = solve(Problem(distinct, rows), budget)
-        if isinstance(outcome, Solution):
-            return [], mask(np.flatnonzero(outcome.fails(distinct, np.arange(len(distinct)))))
-        core = comparisons_used(outcome.proof)
-        # States that had to have mass did so because some answer is conditioned on them.
-        for need in outcome.needs:
-            beyond = np.delete(distinct.events, list(need), axis=1).sum(axis=1)
-            inside = beyond[distinct.event] == 0
-            if not inside[core].any():
-                core.append(rows[inside[rows]][0])
-        return [mask(core)], 0
+        found = oracle(np.flatnonzero(kept[item_of]), budget)
+        return ([mask(found.comparisons)], 0) if isinstance(found, Core) else ([], mask(found))
 
     return ask
+
+
+def _bayes_oracle(family: Family) -> Oracle:
+    """Whether comparisons are Bayesian with no null event."""
+
+    def oracle(rows: Array, budget: Budget) -> Core | Array:
+        outcome = solve(Problem(family, rows), budget)
+        if not isinstance(outcome, Refutation):
+            return np.flatnonzero(outcome.fails(family, np.arange(len(family))))
+        core = comparisons_used(outcome.proof)
+        # States that had to have mass did so because some answer is conditioned on them.
+        for need in sorted(map(sorted, outcome.needs)):
+            inside = ~np.delete(family.events, need, axis=1).any(axis=1)[family.event]
+            if not inside[core].any():
+                core.append(rows[inside[rows]][0])
+        return Core(core, outcome.proof)
+
+    return oracle

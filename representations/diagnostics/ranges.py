@@ -18,13 +18,14 @@ import numpy as np
 from axioms.support.arrays import Array, integers, product
 from axioms.support.relation import STRICT, TIE, WEAK, satisfied
 from representations.bilinear.deduction import deduce
-from representations.bilinear.search import first_sample, solve, spread
+from representations.bilinear.search import first_sample, solve
 from representations.bilinear.system import BELIEFS, TASTES, System
-from representations.diagnostics.cross_section import Slice
+from representations.diagnostics.cross_section import CrossSection
 from representations.exact import linear
 from representations.exact.algebraic import Algebraic, Number, quotient
 from representations.exact.budget import WORK_PER_SECOND, Budget, Exhausted
 from representations.exact.kernels import rank
+from representations.exact.sampling import generate_rows
 from representations.exact.threads import one_thread
 from representations.theories.bayes.problem import PRIOR, UTILITY, Condition, Problem, Solution
 from representations.theories.bayes.verdict import allowing_nulls
@@ -130,7 +131,7 @@ class Identification:
     def _deduced(self) -> System:
         """The system after deduction. Its equalities join the problem, to spare each question."""
         system, deductions = deduce(
-            System.of(self.problem, self._sample, merge_states=False), count(1), in_depth=True
+            System.of(replace(self.problem, merges_states=False), self._sample), count(1), True
         )
         if not self.nulls_allowed:
             equalities = (
@@ -296,17 +297,21 @@ class Identification:
             problem = replace(problem, conditions=(*problem.conditions, *between))
         else:
             above, below = self._belief_ratio(end)
-        part = Slice.of(problem, solution, free)
+        part = CrossSection.of(problem, solution, free)
         rows = part.problem.rows
-        while True:
-            cone, forms, relations = part.system(np.intersect1d(self._sample, rows))
+
+        def best_on(sample: Array) -> tuple[Fraction, Array]:
+            self._sample = sample
+            cone, forms, relations = part.system(np.intersect1d(sample, rows))
             ratio = product(np.array([above, below]), cone.basis)
             value, point = linear.largest_ratio(forms, relations, ratio[0], ratio[1], budget)
-            gaps = part.at(product(cone.basis, point)).gaps(self.family, rows)
-            failed = rows[~satisfied(gaps, np.minimum(self.family.relation[rows], WEAK))]
-            if not failed.size:
-                break
-            self._sample = np.union1d(self._sample, spread(failed, 40))
+            return value, product(cone.basis, point)
+
+        def failed(best: tuple[Fraction, Array]) -> Array:
+            gaps = part.at(best[1]).gaps(self.family, rows)
+            return rows[~satisfied(gaps, np.minimum(self.family.relation[rows], WEAK))]
+
+        value = generate_rows(self._sample, best_on, failed, batch=40)[0]
         end.inner = max(end.inner, (value, False))
 
 

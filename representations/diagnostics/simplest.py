@@ -7,11 +7,12 @@ import numpy as np
 
 from axioms.support.arrays import Array, primitive, product
 from axioms.support.relation import STRICT, TIE, satisfied
-from representations.bilinear.search import solve, spread
-from representations.diagnostics.cross_section import Slice
+from representations.bilinear.search import solve
+from representations.diagnostics.cross_section import CrossSection
 from representations.exact import linear
 from representations.exact.budget import Budget, Exhausted
 from representations.exact.kernels import kernel
+from representations.exact.sampling import generate_rows, spread
 from representations.theories.bayes.problem import PRIOR, UTILITY, Problem, Solution
 
 _MULTIPLES = np.unique(np.rint(np.r_[np.arange(1, 48), np.geomspace(48, 1e7, 80)]))
@@ -24,14 +25,14 @@ def simplest(problem: Problem, solution: Solution, budget: Budget) -> Solution:
     if solution.is_rational:
         with suppress(Exhausted):
             for free in (UTILITY, *solution.beliefs):
-                solution = _rounder(Slice.of(problem, solution, free), budget)
+                solution = _rounder(CrossSection.of(problem, solution, free), budget)
     return solution
 
 
 def _widest(problem: Problem, solution: Solution, budget: Budget) -> Solution:
     """Give more states mass for as long as that can be done."""
     while PRIOR in solution.beliefs:
-        null = Slice.of(problem, solution, PRIOR).problem.null
+        null = CrossSection.of(problem, solution, PRIOR).problem.null
         support = solution.beliefs[PRIOR] != 0
         wanted = ~support if null is None else ~support & ~null
         if not wanted.any():
@@ -45,23 +46,20 @@ def _widest(problem: Problem, solution: Solution, budget: Budget) -> Solution:
     return solution
 
 
-def _rounder(part: Slice, budget: Budget) -> Solution:
+def _rounder(part: CrossSection, budget: Budget) -> Solution:
     family, rows = part.problem.family, part.problem.rows
     ties = rows[family.relation[rows] == TIE]
-    sample = np.union1d(spread(rows, 1000), spread(ties))
-    while True:
-        budget.spend()
-        value = _roundest(part, sample, budget)
-        if value is None:
-            return part.solution
-        failed = rows[part.at(value).fails(family, rows)]
-        if not failed.size:
-            return part.at(value)
-        sample = np.union1d(sample, spread(failed))
+    value = generate_rows(
+        np.union1d(spread(rows, 1000), spread(ties)),
+        lambda sample: _roundest(part, sample, budget),
+        lambda value: rows[:0] if value is None else rows[part.at(value).fails(family, rows)],
+    )
+    return part.solution if value is None else part.at(value)
 
 
-def _roundest(part: Slice, rows: Array, budget: Budget) -> Array | None:
+def _roundest(part: CrossSection, rows: Array, budget: Budget) -> Array | None:
     """The smallest integers, among the roundings of the slice's value, that meet these rows."""
+    budget.spend()
     is_utility = part.free == UTILITY
 
     def size(values: Array) -> Array:

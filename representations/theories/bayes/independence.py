@@ -24,11 +24,11 @@ from axioms.support.arrays import (
 )
 from axioms.support.numbers import fraction_text
 from axioms.support.relation import STRICT, TIE, satisfied
-from representations.bilinear.search import spread
 from representations.exact import linear
 from representations.exact.budget import Budget
 from representations.exact.kernels import rank
 from representations.exact.linear import Mixture
+from representations.exact.sampling import spread
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The one question: are there beliefs and a utility, shared by all, that meet these comparisons?
+"""Bayes, compiled to the bilinear engine. Row k is comparison k, and a block is an event.
 
 Comparison k, made at A, says `μᵀ D_k u` >, >= or = 0, where D_k is f − g. Its μ is A's own belief
 if A has one, and otherwise the prior with its weights off A zeroed. Verdicts, null events, the
@@ -7,14 +7,20 @@ rungs of `fails_at`, conflicts and ranges are all this question with other field
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from axioms.preferences.family import Family
-from axioms.support.arrays import Array, product, widened
-from axioms.support.relation import satisfied
-from representations.exact.algebraic import is_rational
+from axioms.support.arrays import Array, classes, first_of_each, product, widened
+from axioms.support.relation import STRICT, satisfied
+from representations.bilinear import problem as bilinear
+from representations.bilinear.cone import GIVEN, NOT_NULL, Cone, side_by_side, weights_on
+from representations.bilinear.proof import Leaf, Product, Refutation
+from representations.exact.sampling import spread
+from representations.theories.assumed import prior_cone, utility_cone
 
+_FEW_STATES = 12  # up to here, looking for states to merge costs more than it saves
 PRIOR = 0  # the prior is the belief of event 0, Ω
 UTILITY = -1
 
@@ -29,18 +35,8 @@ class Condition:
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
-    """A utility and beliefs by event, each up to a positive factor.
-
-    An event with no belief of its own uses the prior's conditional.
-    """
-
-    utility: Array
-    beliefs: dict[int, Array]
-
-    @property
-    def is_rational(self) -> bool:
-        return all(map(is_rational, [self.utility, *self.beliefs.values()]))
+class Solution(bilinear.Solution):
+    """A utility and beliefs by event. An event with no belief of its own uses the prior's."""
 
     def weights(self, family: Family) -> Array:
         """Each event's weights on the states."""
@@ -83,7 +79,7 @@ class Solution:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class Problem(bilinear.BilinearProblem[Solution]):
     """`rows` are indices of comparisons, in order, and `blocks` the events with their own belief.
 
     Events that use the prior must have positive mass. So must each mask in `possible`, and the
@@ -99,15 +95,15 @@ class Problem:
     null: Array | None = None
     possible: tuple[Array, ...] = ()
     conditions: tuple[Condition, ...] = ()
-    wants_proof: bool = False  # whether a refutation is worth time to make independent of Z3
+    wants_proof: bool = False
+    merges_states: bool = True  # whether states that nothing tells apart may share their weight
 
     @classmethod
     def of(cls, family: Family) -> "Problem":
         """Is the family Bayesian, with no null event?"""
         return cls(family, np.arange(len(family)))
 
-    def part(self, blocks: list[int]) -> "Problem":
-        """The problem that these blocks pose by themselves."""
+    def part(self, blocks: list[int]) -> Self:
         events = np.flatnonzero(np.isin(self.block_of, blocks)).tolist()
         rows = np.sort(np.concatenate([self.family.by_event[event] for event in events]))
         if len(self.rows) < len(self.family):
@@ -118,7 +114,6 @@ class Problem:
 
     @property
     def unknowns(self) -> int:
-        """The size of the relaxation, before any reduction."""
         return len(self.blocks) * len(self.family.states) * (len(self.family.outcomes) - 1)
 
     @cached_property
@@ -146,3 +141,141 @@ class Problem:
         states = np.arange(len(self.family.states))
         assumed = (np.isin(states, list(s)) for _, s in self.family.design.assumptions.possible)
         return [self.family.events[PRIOR], *self.possible, *assumed]
+
+    @property
+    def relation(self) -> Array:
+        return self.family.relation
+
+    def owners(self, rows: Array) -> Array:
+        return self.block_of[self.family.event[rows]]
+
+    def taste_cone(self) -> Cone:
+        return self._conditioned(utility_cone(self.family.design, self.assumed), UTILITY)
+
+    def belief_cone(self, rows: Array) -> Cone:
+        family, cones = self.family, []
+        assumed, count = family.design.assumptions, len(family.states)
+        merges = self.merges_states and count > _FEW_STATES
+        for block in self.blocks:
+            if block == PRIOR and (assumed.prior or assumed.possible or not merges):
+                cone = prior_cone(assumed, count)
+            else:
+                parts = self._alike_states if merges else np.eye(count, dtype=bool)
+                cone = weights_on(parts[parts @ family.events[block]] if self.confined else parts)
+            cone = self._as_prior(cone, rows) if block == PRIOR else cone
+            cones.append(self._conditioned(cone, block))
+        return side_by_side(cones)
+
+    @cached_property
+    def _alike_states(self) -> Array:
+        """Masks of the sets of states that nothing in the problem tells apart."""
+        forms = [c.form for c in self.conditions if c.about != UTILITY]
+        masks = [*self.known_positive, *([] if self.null is None else [self.null])]
+        labels = classes(np.vstack([self.family.alike_states, *masks, *forms]).T)
+        return labels[first_of_each(labels), None] == labels
+
+    def _as_prior(self, cone: Cone, rows: Array) -> Cone:
+        """The cone with the null states, and with mass on the events of these rows."""
+        if self.null is not None:
+            zeros = np.eye(len(self.null), dtype=np.int64)[self.null]
+            cone = cone.where_zero(zeros, frozenset({GIVEN}))[0]
+        if self.possible:
+            cone = cone.given(np.array(self.possible, dtype=np.int64), STRICT)
+        used = self.conditioned_on(rows)
+        used[list(self.blocks)] = False
+        cone = cone.given(self.family.events[used].astype(np.int64), STRICT, NOT_NULL)
+        return cone.without_duplicates() if cone.equalities else cone
+
+    def _conditioned(self, cone: Cone, owner: int) -> Cone:
+        conditions = [
+            condition
+            for condition in self.conditions
+            if owner == (UTILITY if condition.about == UTILITY else self.block_of[condition.about])
+        ]
+        if not conditions:
+            return cone
+        facts = np.array([condition.form for condition in conditions])
+        return cone.assuming(facts, np.array([condition.relation for condition in conditions]))
+
+    def tensor(self, rows: Array, beliefs: Cone, tastes: Cone) -> Array:
+        family, count = self.family, len(self.family.states)
+        is_unreduced = len(self.blocks) == 1 and beliefs.size == count
+        # Where the basis will add states up anyway, one of each kind is enough.
+        kinds = None if is_unreduced else first_of_each(family.alike_states)
+        prizes = product(family.numerators, tastes.basis)
+        matrices = family.differences(family.left[rows], family.right[rows], prizes, kinds)
+        if self.confined:
+            events = family.events if kinds is None else family.events[:, kinds]
+            matrices *= events[family.event[rows], :, None]
+        if kinds is None:
+            return matrices
+        members = (family.alike_states[kinds, None] == family.alike_states).astype(np.int64)
+        bases = beliefs.basis.reshape(len(self.blocks), count, beliefs.size)
+        return self.by_block(rows, matrices, product(members, bases))
+
+    def solution(self, utility: Array, beliefs: dict[int, Array]) -> Solution:
+        return Solution(utility, beliefs)
+
+    def gaps(self, solution: Solution, rows: Array) -> Array:
+        return solution.gaps(self.family, rows)
+
+    def fails(self, solution: Solution, rows: Array) -> Array:
+        return solution.fails(self.family, rows)
+
+    def refutation(self, leaf: Leaf, beliefs: Cone, tastes: Cone, i: Array, j: Array) -> Refutation:
+        """The leaf in terms of f − g itself, and the states to which the prior must give mass."""
+        family, products = self.family, leaf.products
+        rows = np.array([term[0] for term in leaf.comparisons], dtype=np.int64)
+        events, strict = family.event[rows], family.relation[rows] == STRICT
+        owners, tags = self.block_of[events], {*tastes.tags[j].tolist(), *tastes.equalities}
+
+        # A term may be positive only if the prior gives some states mass: these states.
+        sharp = tastes.relations[j] == STRICT
+        is_mass = (beliefs.facts[i] >= 0).all(axis=1)
+        needed = family.events[events[strict]].any(axis=0)
+        for term, counts in zip(products, (sharp & is_mass).tolist(), strict=True):
+            if counts and PRIOR in term.belief:
+                needed |= term.belief[PRIOR] > 0
+        settled = (
+            (strict & (owners == events)).any()
+            or (sharp & (beliefs.relations[i] == STRICT) & (beliefs.tags[i] != NOT_NULL)).any()
+            or any(needed[known].all() for known in self.known_positive)
+        )
+        is_local = not settled and len(set(events.tolist())) == 1 and not beliefs.equalities
+        if is_local and is_mass.all() and needed[inside := family.events[events[0]]].all():
+            # The same mixture refutes that event's own belief, whether or not the event is null.
+            owners, settled = events, True
+            products = [
+                Product({int(events[0]): term.belief[PRIOR] * inside}, term.utility, term.weight)
+                for term in products
+            ]
+        else:
+            tags |= {*beliefs.tags[i].tolist(), *beliefs.equalities}
+
+        scales = family.scales(family.left[rows], family.right[rows]).tolist()
+        terms = zip(leaf.comparisons, owners.tolist(), scales, strict=True)
+        comparisons = [(row, owner, weight * scale) for (row, _, weight), owner, scale in terms]
+        needs = [] if settled else [frozenset(np.flatnonzero(needed).tolist())]
+        return Refutation(Leaf(comparisons, products), frozenset(tags), frozenset(needs))
+
+    def masses(self, rows: Array) -> Array:
+        events = self.family.event[rows]
+        return self.family.events[events if self.confined else 0 * events].astype(np.int64)
+
+    def local_part(self, failed: Array, sizes: tuple[int, int]) -> Self | None:
+        """The smallest event of these rows by itself, which is where slips show best."""
+        family, events = self.family, self.family.event[failed]
+        if not (events.size and self.confined):
+            return None
+        event = int(events[np.argmin(family.events[events].sum(axis=1))])
+        rows = self.rows[family.event[self.rows] == event]
+        states = int(family.events[event].sum())
+        # It pays if the event has rows to spare for its unknowns, and saves a third of them all.
+        if 3 * states * sizes[1] >= len(rows) or 3 * states >= 2 * sizes[0]:
+            return None
+        rows = np.unique(spread(rows, 10 * states * sizes[1]))
+        return replace(self, rows=rows, blocks=(event,), conditions=())
+
+    @property
+    def is_generic(self) -> bool:
+        return len(self.family.denominators) > 2 * len(self.family.outcomes)

@@ -58,14 +58,19 @@ def allowing_nulls(
         outcome = solve(case, budget)
         if isinstance(outcome, Refutation):
             outcome = allowing_nulls(case, outcome, budget)
-        if isinstance(outcome, Solution) or not outcome.uses_prior:
+        if isinstance(outcome, Solution) or not _uses_prior(outcome):
             return outcome
         splits.append((mask, outcome.proof))
         problem = replace(problem, possible=(*problem.possible, mask))
     proof = refutation.proof
     for mask, if_null in reversed(splits):
         proof = Split({PRIOR: mask.astype(np.int64)}, {"=": if_null, ">": proof})
-    return Refutation(proof, frozenset(), frozenset(), refutation.uses_prior or bool(splits))
+    return Refutation(proof, frozenset(), frozenset(), None if splits else refutation.blocks)
+
+
+def _uses_prior(refutation: Refutation) -> bool:
+    """If it does not, it holds whichever events are null."""
+    return refutation.blocks is None or PRIOR in refutation.blocks
 
 
 def _with_null(problem: Problem, states: Array) -> Problem:
