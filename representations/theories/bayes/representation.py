@@ -49,13 +49,17 @@ def reproduces(family: Family, solution: Solution) -> bool:
     design, utility, weights = family.design, solution.utility, solution.weights(family)
     cones = utility_cone(design, assumed=True), prior_cone(design.assumptions, len(family.states))
     prior = weights[PRIOR].tolist()
+
+    def mass(states: frozenset[int]) -> Any:
+        return sum(prior[state] for state in states)
+
     return (
         all(
             satisfied(product(cone.facts, value), cone.relations).all()
             for cone, value in zip(cones, (utility, weights[PRIOR]), strict=True)
         )
         and all(
-            sum(prior[s] for s in k.event & k.given) == k.chance * sum(prior[s] for s in k.given)
+            k.low * mass(k.given) <= mass(k.event & k.given) <= k.high * mass(k.given)
             for k in design.assumptions.prior
         )
         and bool(np.any(utility != utility[0]))
