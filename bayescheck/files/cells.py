@@ -1,22 +1,23 @@
-"""Where a design says a value comes from, and what the text in a cell means."""
+"""What the text in a cell means."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
-import numpy as np
-
 from axioms.preferences.design import Design, Names
-from axioms.support.errors import InputError, quoted, require_known, unknown
+from axioms.support.errors import InputError, quoted
 from axioms.support.numbers import chance, exact, fraction_text, is_number
-from bayescheck.files.tables import Column, Table, folded
+from bayescheck.files.tables.table import Table, folded
 
-_MISSING = frozenset({"", "na", "n/a", "<na>", "nan", "null", "none", "."})
+_MISSING = frozenset({"", "na", "n/a", "<na>", "nan", "null", "none", "undefined", "."})
+_TRUTHS = {"true": "1", "false": "0", "wahr": "1", "falsch": "0", "vrai": "1", "faux": "0"}
+_WRAPPING = " \"'“”‘’`*()[]"
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([,. '\u00a0\u202f])\d{3})(?:\1\d{3})*")
 
 
@@ -30,83 +31,34 @@ def with_point(text: str) -> str:
     return text.replace(",", ".") if is_number(text.replace(",", ".")) else text
 
 
+def require_one_decimal_mark(table: Table, names: Sequence[str]) -> None:
+    """Beside a decimal comma, a point may mark thousands."""
+    columns = {name: table[name] for name in names}
+    cells = (cell for column in columns.values() for cell in column.values)
+    comma = next((c for c in cells if with_point(c) != c and not _GROUPED.fullmatch(c)), None)
+    for name, column in columns.items() if comma else ():
+        for cell in (cell for cell in column.values if "." in cell):
+            cause = (
+                f"the point in {quoted(cell)} may mark thousands or decimals, since "
+                f"{quoted(comma)} has a decimal comma. Use one decimal mark and no other marks."
+            )
+            raise table.refusal(cause, column.first(cell), name)
+
+
+def bare(text: str) -> str:
+    """A reply without the quotes, stars, brackets and full stop that people and models add."""
+    return text.lstrip(_WRAPPING).rstrip(f"{_WRAPPING}.!") or text
+
+
+@lru_cache(maxsize=4096)
 def read_chance(text: str) -> Fraction:
-    number = exact(with_point(text))
-    if 1 < number <= 100 and "%" not in text:
+    plain = with_point(bare(text))
+    if 1 < exact(plain) <= 100 and "%" not in text:
         raise InputError(
             f'{quoted(text)} has no unit. If the column is in per cent, say unit = "%" where the '
             'design maps it, as in probability = { unit = "%" } under [columns].'
         )
-    return chance(with_point(text))
-
-
-@dataclass(frozen=True)
-class Source:
-    """A column, or one value for every row. Codes translate cells, and a unit scales them."""
-
-    column: str | None = None
-    value: str = ""
-    codes: Mapping[str, str] | None = None
-    out_of: Fraction = Fraction(1)
-
-    @classmethod
-    def read(cls, spec: Any, column: str | None = None) -> "Source":
-        """From a design's table such as { column = "p", unit = "%" }, or from a plain value."""
-        if not isinstance(spec, Mapping):
-            return cls(value=as_cell(spec))
-        require_known("key", spec, ("column", "value", "codes", "unit", "out_of"))
-        if "value" in spec:
-            return cls(value=as_cell(spec["value"]))
-        if spec.get("column", column) is None:
-            raise InputError('name the column, as in { column = "answer" }.')
-        if spec.get("unit", "%") != "%":
-            raise InputError('the one unit is "%". For counts, write out_of = 6.')
-        if not isinstance(spec.get("codes", {}), Mapping):
-            raise InputError('codes should be a table, like { 1 = "left", 2 = "right" }.')
-        out_of = exact(spec.get("out_of", 100 if "unit" in spec else 1))
-        if out_of <= 0:
-            raise InputError("out_of must be positive.")
-        codes = spec.get("codes") and {_code(k): as_cell(v) for k, v in spec["codes"].items()}
-        return cls(str(spec.get("column", column)), "", codes, out_of)
-
-    def cells(self, table: Table) -> Column:
-        if self.column is None:
-            return Column(np.zeros(len(table.rows), dtype=np.int64), [self.value])
-        column = table[self.column]
-        if self.codes is None and self.out_of == 1:
-            return column
-        bare = [
-            exact(with_point(v)) for v in column.values if is_number(with_point(v)) and "%" not in v
-        ]
-        if self.out_of == 100 and bare and max(bare) <= 1 and any(0 < v < 1 for v in bare):
-            raise InputError(
-                "the design says per cent, but every number is from 0 to 1, as a spreadsheet "
-                "stores "
-                'percentages. Drop the unit, or write the cells like "0.5%".',
-                (f"column {quoted(self.column)}",),
-            )
-
-        def decoded(text: str) -> str:
-            try:
-                return self._decoded(text)
-            except InputError as error:
-                row = table.rows[np.argmax(column.codes == column.values.index(text))]
-                raise error.at(f"row {row}, column {quoted(self.column)}") from None
-
-        return column.mapped(decoded)
-
-    def _decoded(self, text: str) -> str:
-        if self.codes is not None and _code(text) in self.codes:
-            return self.codes[_code(text)]
-        if is_missing(text):
-            return ""
-        if self.out_of != 1:
-            return (
-                with_point(text)
-                if "%" in text
-                else fraction_text(exact(with_point(text)) / self.out_of)
-            )
-        raise unknown("answer code", text, self.codes or ())
+    return chance(plain)
 
 
 def as_cell(value: Any) -> str:
@@ -114,9 +66,13 @@ def as_cell(value: Any) -> str:
     return "|".join(map(as_cell, value)) if isinstance(value, list) else str(value).strip()
 
 
-def _code(key: Any) -> str:
-    text = with_point(str(key).strip())
-    return fraction_text(exact(text)) if is_number(text) else folded(text)
+def code_key(code: Any) -> str:
+    """The same for all spellings of a code: 1, 1.0 and TRUE, or Left and left."""
+    text = with_point(str(code).strip())
+    if is_number(text):
+        with suppress(InputError):
+            return fraction_text(exact(text))
+    return _TRUTHS.get(folded(text), folded(text))
 
 
 class NameFinder:
@@ -124,11 +80,20 @@ class NameFinder:
 
     def __init__(self, design: Design) -> None:
         self.design = design
-        self._acts, self._events = _by_folded(design.acts), _by_folded(design.events)
+
+    @cached_property
+    def _acts(self) -> dict[str, list[int]]:
+        return _by_folded(self.design.acts)
+
+    @cached_property
+    def _events(self) -> dict[str, list[int]]:
+        return _by_folded(self.design.events)
 
     def act(self, text: str) -> int | None:
         """The number of the act's name, or None if the cell is blank."""
         design = self.design
+        if not text:
+            return None
         if text in design.acts.number_of:
             number = design.acts.number_of[text]
             if not _GROUPED.fullmatch(text):
@@ -145,11 +110,25 @@ class NameFinder:
             return amounts.pop()
         return _loosely(text, design.acts, self._acts, design.find_act)
 
+    def acts(self, text: str) -> list[str]:
+        """The names in a cell that lists acts, parted by bars, semicolons or commas."""
+        if text.startswith("[") and "|" not in text:
+            return [bare(name) for name in text[1:].removesuffix("]").split(",")]
+        separator = next((mark for mark in "|;" if mark in text), ",")
+        names = [name.strip() for name in text.strip(separator).split(separator)]
+        for pair in map(",".join, pairwise(text.split(",")) if separator == "," else ()):
+            readings = (self.design.outcome_number(each) for each in _readings(pair.strip()))
+            if any(number is not None for number in readings):
+                raise InputError(
+                    f"{quoted(pair)} could be one amount or two. Part the acts with | instead."
+                )
+        return names
+
     def event(self, text: str) -> int | None:
         """The number of the event's name, or None if the cell is blank."""
         known = self.design.events.number_of
-        if text in known:
-            return known[text]
+        if not text or text in known:
+            return known.get(text)
         if text.startswith("["):
             return self.design.find_event(_written_out(text))
         for reading in _readings(text):
@@ -181,7 +160,7 @@ def _loosely(
 ) -> int | None:
     if text in names.number_of:
         return names.number_of[text]
-    numbers = by_folded.get(folded(text), [])
+    numbers = by_folded.get(folded(text)) or by_folded.get(_TRUTHS.get(folded(text), ""), [])
     if len({names.meaning_of[number] for number in numbers}) > 1:
         raise InputError(
             f"{quoted(text)} could be {' or '.join(quoted(names.names[n]) for n in numbers)}."

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,9 @@ from axioms.support.numbers import MAX_DIGITS
 from bayescheck.files.disk import FilePath, read_text
 
 MAX_DEPTH = 20
+_STRING = r'[ \t\n]*+"[^"\\\x00-\x1f\x7f]*+"[ \t\n]*+'
+_COMPARISONS = re.compile(rf"^comparisons *= *\[({_STRING}(?:,{_STRING})*+),?[ \t\n]*\]", re.M)
+_SET_ASIDE = "set aside"
 
 
 def read_document(path: FilePath, as_json: bool = False) -> Any:
@@ -22,7 +26,7 @@ def read_document(path: FilePath, as_json: bool = False) -> Any:
         if as_json:
             data = json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats)
         else:
-            data = tomllib.loads(text, parse_float=Decimal)
+            data = _toml(text)
     except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(
             f"this is not valid {'JSON' if as_json else 'TOML'}: {error}.{_hint(text, error)}"
@@ -44,6 +48,17 @@ def read_document(path: FilePath, as_json: bool = False) -> Any:
     if level:
         raise _too_deep()
     return data
+
+
+def _toml(text: str) -> dict[str, Any]:
+    """A list of plain strings is also JSON, whose parser is many times quicker."""
+    if found := _COMPARISONS.search(text):
+        with suppress(tomllib.TOMLDecodeError):
+            rest = f'{text[: found.start(1)]}"{_SET_ASIDE}"{text[found.end() - 1 :]}'
+            data = tomllib.loads(rest, parse_float=Decimal)
+            if data.get("comparisons") == [_SET_ASIDE]:
+                return data | {"comparisons": json.loads(f"[{found[1]}]")}
+    return tomllib.loads(text, parse_float=Decimal)
 
 
 def _too_deep() -> InputError:

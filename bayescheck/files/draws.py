@@ -1,65 +1,177 @@
-"""The draws that a subject saw, as a table records them."""
+"""The draws that a subject saw, as a table records them.
+
+Whatever the columns, a row's draws become one text of the signals' numbers: "0 1 0" for a
+sequence, "#2 ?" for counts in which "?" takes the rest, and "" for none.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import accumulate, pairwise
+from typing import Any
 
-from axioms.support.errors import InputError, quoted, unknown
+from axioms.support.errors import InputError, located, quoted, require_known, unknown
 from axioms.support.numbers import exact, is_number
-from bayescheck.files.cells import is_missing, with_point
-from bayescheck.files.tables import folded
+from bayescheck.files.cells import code_key, is_missing, with_point
+from bayescheck.files.sources import Source
+from bayescheck.files.tables.table import Column, Table, combinations, folded
 from bayescheck.files.urns import history_names
 
-SEQUENCE = ""  # the key of a cell that lists the draws; other keys are the signals counted
+_GAPS = r"\s,;|/\[\]()'\""
 
 
-def history_seen(
-    cells: Mapping[str, str], signals: list[str], rounds: tuple[int, ...]
-) -> str | None:
-    """The name of the event that the draws amount to, or None if the cells are blank."""
-    if all(is_missing(text) and not _signal(text, signals, folded) for text in cells.values()):
-        return None
-    drawn = (
-        _listed(cells[SEQUENCE], signals) if SEQUENCE in cells else _counted(cells, signals, rounds)
-    )
+@dataclass(frozen=True)
+class Seen:
+    """Columns of `draws`, of which the first `shown` were seen; or else `counts` of signals."""
+
+    signals: tuple[str, ...]
+    draws: tuple[Source, ...] = ()
+    shown: Source | None = None
+    counts: Mapping[str, Source] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, spec: Any, signals: Sequence[str]) -> "Seen":
+        """From a design's `seen`."""
+        with located("seen"):
+            spec = spec if isinstance(spec, Mapping) else {"column": spec}
+            key = next((k for k in ("column", "columns") if k in spec and k not in signals), None)
+            if key is None:
+                require_known("signal", spec, signals)
+                if 0 < len(spec) < len(signals) - 1:
+                    raise InputError("seen needs a count for every signal, or for all but one.")
+                counts = {s: replace(Source.named(c), holds="numbers") for s, c in spec.items()}
+                return cls(tuple(signals), counts=counts)
+            require_known("key", spec, (key, "codes", "count"))
+            columns = spec[key] if isinstance(spec[key], list | tuple) else [spec[key]]
+            if not all(isinstance(column, str) for column in columns):
+                raise InputError('name a column, or several, like ["draw1", "draw2"].')
+            codes = {"codes": spec.get("codes", {})}
+            draws = tuple(replace(Source.read(codes, each), holds="news") for each in columns)
+            for meaning in (draws[0].codes or {}).values() if draws else ():
+                if meaning and not listed(meaning, signals):
+                    raise unknown("signal", meaning, signals)
+            if (count := spec.get("count")) is None:
+                return cls(tuple(signals), draws)
+            shown = Source(count) if isinstance(count, str) else Source.read(count)
+            return cls(tuple(signals), draws, replace(shown, holds="numbers"))
+
+    @property
+    def may_stop(self) -> bool:
+        """Whether a row may have seen only the first few draws."""
+        return len(self.draws) > 1 or self.shown is not None
+
+    @property
+    def _sources(self) -> list[Source]:
+        return [*self.draws, *self.counts.values(), *filter(None, [self.shown])]
+
+    @property
+    def columns(self) -> list[str]:
+        return [column for source in self._sources for column in source.columns]
+
+    def renamed(self, names: Mapping[str, Any]) -> "Seen":
+        return Seen(
+            self.signals,
+            tuple(source.renamed(names) for source in self.draws),
+            self.shown and self.shown.renamed(names),
+            {signal: source.renamed(names) for signal, source in self.counts.items()},
+        )
+
+    def coded_as(self, other: "Seen") -> "Seen":
+        """With the other's codes, if it has none of its own."""
+        codes = other.draws[0].codes if other.draws else None
+        return replace(self, draws=tuple(replace(s, codes=s.codes or codes) for s in self.draws))
+
+    def cells(self, table: Table) -> Column:
+        columns = [s.texts(table) if s in self.draws else s.cells(table) for s in self._sources]
+        codes, firsts = combinations(columns, len(table))
+        texts = []
+        for row in firsts.tolist():
+            cells = [column.at(row) for column in columns]
+            try:
+                texts.append(self._counted(cells) if self.counts else self._sequence(cells))
+            except InputError as error:
+                raise table.refusal(error, row) from None
+        return Column(codes, texts).mapped(str)
+
+    def _sequence(self, cells: list[str]) -> str:
+        drawn: list[int] = []
+        for source, text in zip(self.draws, cells, strict=False):
+            found = listed(text, self.signals, source)
+            if found is None:
+                cause = unknown("signal", text, self.signals).cause
+                mend = 'Other spellings go in seen = { column = ..., codes = { 1 = "red" } }.'
+                raise InputError(f"{cause} {mend}", (f"column {quoted(source.column)}",))
+            drawn += found
+        if self.shown is not None and (drawn or not is_missing(cells[-1])):
+            count = _count(cells[-1], self.shown)
+            if count > len(drawn):
+                raise InputError(f"{count} draws were seen, but the row lists only {len(drawn)}.")
+            drawn = drawn[:count]
+        return " ".join(map(str, drawn))
+
+    def _counted(self, cells: list[str]) -> str:
+        if all(map(is_missing, cells)):
+            return ""
+        counts = dict(zip(self.counts, map(_count, cells, self.counts.values()), strict=True))
+        return "#" + " ".join(str(counts.get(signal, "?")) for signal in self.signals)
+
+
+def _count(text: str, source: Source) -> int:
+    number = exact(with_point(text)) if is_number(with_point(text)) else None
+    if number is None or number.denominator != 1 or number < 0:
+        place = [f"column {quoted(column)}" for column in source.columns]
+        raise InputError(f"{quoted(text)} is not a count of draws, like 0 or 3.", tuple(place))
+    return int(number)
+
+
+def listed(text: str, signals: Sequence[str], source: Source | None = None) -> list[int] | None:
+    """The signals' numbers in a sequence of their codes, names or initials. None if it is not."""
+
+    def named(word: str) -> list[int]:
+        if word in signals:
+            return [signals.index(word)]
+        return [i for i, signal in enumerate(signals) if code_key(signal) == code_key(word)]
+
+    def read(word: str) -> list[int] | None:
+        if source is not None and (meaning := source.coded(word)) is not None:
+            return listed(meaning, signals)
+        initials = [i for i, signal in enumerate(signals) if folded(signal)[:1] == folded(word)]
+        return found if len(found := named(word) or initials) == 1 else None
+
+    if is_missing(text) and read(text) is None:
+        return []
+    spellings = (f"[^{_GAPS}]+", f"[^-{_GAPS}]+", f"[^-{_GAPS}]")
+    for words in ([text], *(re.findall(word, text) for word in spellings)):
+        if None not in (parts := list(map(read, words))):
+            return [signal for part in parts for signal in part or ()]
+    return None
+
+
+@lru_cache(maxsize=4096)
+def history_seen(seen: str, signals: tuple[str, ...], rounds: tuple[int, ...]) -> str:
+    """The name of the event that a row's draws amount to, or "" for none."""
+    if seen.startswith("#"):
+        drawn = _spelled_out(seen[1:].split(), signals, rounds)
+    else:
+        drawn = [signals[int(number)] for number in seen.split()]
     ends = list(accumulate(rounds, initial=0))
     if len(drawn) not in ends:
         raise InputError(
             f"{len(drawn)} draws were seen, but the design has "
-            f"{' or '.join(map(str, ends[1:] or ends))}."
+            f"{' or '.join(map(str, ends[1:] or ends))}. Mend the row, or draws under [signals]: a "
+            "list such as [1, 2] allows an answer after each round."
         )
     history = (Counter(drawn[start:end]) for start, end in pairwise(ends) if end <= len(drawn))
-    return [None, *history_names(history, signals)][-1]
+    return ["", *history_names(history, signals)][-1]
 
 
-def _signal(text: str, signals: list[str], key: Callable[[str], str]) -> str | None:
-    found = [text] if text in signals else [s for s in signals if key(s) == folded(text)]
-    return found[0] if len(found) == 1 else None
-
-
-def _listed(text: str, signals: list[str]) -> list[str]:
-    """A sequence of signals' names, or of their initials."""
-    for words in ([text], re.split(r"[\s,;|/-]+", text), re.sub(r"[\s,;|/-]", "", text)):
-        found = [
-            _signal(w, signals, folded) or _signal(w, signals, lambda s: folded(s)[:1])
-            for w in words
-        ]
-        if all(found):
-            return list(filter(None, found))
-    raise unknown("signal", text, signals)
-
-
-def _counted(cells: Mapping[str, str], signals: list[str], rounds: tuple[int, ...]) -> list[str]:
+def _spelled_out(counts: list[str], signals: Sequence[str], rounds: tuple[int, ...]) -> list[str]:
     if len(rounds) > 1:
         raise InputError("counts can describe only one round of draws. Give the sequence seen.")
-    drawn: list[str] = []
-    for signal, text in cells.items():
-        count = exact(with_point(text)) if is_number(with_point(text)) else Fraction(-1)
-        if count.denominator != 1 or not 0 <= count <= sum(rounds):
-            raise InputError(f"{quoted(text)} is not a count of {signal} from 0 to {sum(rounds)}.")
-        drawn += [signal] * int(count)
-    return drawn + [signal for signal in signals if signal not in cells] * (
-        sum(rounds) - len(drawn)
-    )
+    rest = sum(rounds) - (total := sum(int(count) for count in counts if count != "?"))
+    if rest < 0:
+        raise InputError(f"{total} draws are counted, but the design has only {sum(rounds)}.")
+    pairs = zip(signals, counts, strict=True)
+    return [signal for signal, n in pairs for _ in range(rest if n == "?" else int(n))]

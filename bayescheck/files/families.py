@@ -10,17 +10,18 @@ from typing import Any
 import tomli_w
 
 from axioms.preferences.design import Design
-from axioms.preferences.family import Family, read_comparisons
+from axioms.preferences.family import Family
 from axioms.support.errors import InputError, located, unknown
 from axioms.support.numbers import fraction_text
 from axioms.support.relation import fits_in_chain
+from bayescheck.files.comparisons import read_links
 from bayescheck.files.disk import FilePath
 from bayescheck.files.documents import read_document
 from bayescheck.files.writing import write_file
 from representations.theories.assumed import require_consistent
 
 DESIGN_KEYS = ("states", "outcomes", "events", "lotteries", "acts", "assume")
-_KEYS = (*DESIGN_KEYS, "comparisons", "signals", "columns", "questions", "lists")
+_KEYS = (*DESIGN_KEYS, "comparisons", "signals", "columns", "questions", "lists", "table")
 
 
 def load(path: FilePath) -> Family:
@@ -28,7 +29,7 @@ def load(path: FilePath) -> Family:
     with located(os.fspath(path)):
         data = read_design_file(path)
         design = design_from(data)
-        family = Family(design, read_comparisons(design, data.get("comparisons", [])))
+        family = Family(design, read_links(design, data.get("comparisons", [])))
         if not len(family):
             raise InputError(
                 'there are no comparisons. Add comparisons = ["f > g"] above the first [table], '
@@ -63,12 +64,11 @@ def design_from(data: Mapping[str, Any]) -> Design:
     if "signals" in data:
         from bayescheck.files.signals import Signals
 
-        design = Signals(data).design()
-    else:
-        for key in ("states", "outcomes"):
-            if key not in data:
-                raise InputError(f'"{key}" is missing. Add {key} = ["a", "b"].')
-        design = Design(**{key: data[key] for key in DESIGN_KEYS if key in data})
+        return Signals(data).design()
+    for key in ("states", "outcomes"):
+        if key not in data:
+            raise InputError(f'"{key}" is missing. Add {key} = ["a", "b"].')
+    design = Design(**{key: data[key] for key in DESIGN_KEYS if key in data})
     require_consistent(design)
     return design
 
@@ -105,9 +105,7 @@ def to_data(family: Family) -> dict[str, Any]:
     assume: dict[str, Any] = {"utility": assumed.utility}
     if assumed.prior:
         labels = (k.label if "|" in k.label else event(k.event) for k in assumed.prior)
-        assume["prior"] = dict(
-            zip(labels, (fraction_text(k.chance) for k in assumed.prior), strict=True)
-        )
+        assume["prior"] = dict(zip(labels, (k.written for k in assumed.prior), strict=True))
     if assumed.possible:
         assume["possible"] = [event(members) for _, members in assumed.possible]
     if assumed.settings:

@@ -1,19 +1,29 @@
 """The cells of a table's row, read as a reply to a question."""
 
 from collections.abc import Mapping
-from itertools import accumulate, pairwise
+from contextlib import suppress
+from itertools import pairwise
 
 from axioms.preferences.design import Design
-from axioms.support.errors import InputError, quoted, unknown
+from axioms.preferences.dominance import dominates
+from axioms.support.errors import InputError, located, quoted, unknown
 from axioms.support.relation import STRICT, WEAK, read_relation
-from bayescheck.files.cells import NameFinder, is_missing, read_chance
+from bayescheck.files.cells import NameFinder, bare, is_missing, read_chance
 from bayescheck.files.layout import ANSWERING
-from bayescheck.files.tables import folded
+from bayescheck.files.tables.table import folded
 from bayescheck.subjects.question import Question, extremes
 from bayescheck.subjects.subject import Reply
 
 _TIES = ("indifferent", "~", "∼")
 _NEVER = "never"
+_WORDS = ("", "left", "right", _NEVER)
+_ANSWERED_UNDER = {
+    "right": ("relation", "choice"),
+    "menu": ("choice",),
+    "event": ("probability",),
+    "list": ("switch",),
+}
+_READ = {*_ANSWERED_UNDER, *ANSWERING}
 
 
 class RowReader:
@@ -23,37 +33,55 @@ class RowReader:
         self.design, self.names = design, NameFinder(design)
         self.chosen = WEAK if choices == "weak" else STRICT, choices is None
         self.lists = {folded(name): items for name, items in lists.items()}
+        self._bets: dict[str, int] = {}
+        self._listed: dict[str, tuple[tuple[int, ...], bool]] = {}
 
-    def read(self, cells: Mapping[str, str], given: int) -> Reply | None:
-        """None if the row asks nothing."""
-        forms = [role for role in ("right", "menu", "event", "list") if self._has(role, cells)]
+    def read(self, cells: Mapping[str, str], given: int) -> Reply:
+        filled = [role for role in cells if role in _READ and self._has(role, cells)]
+        forms = [role for role in filled if role in _ANSWERED_UNDER]
+        answers = [role for role in filled if role in ANSWERING]
         if len(forms) > 1:
             raise InputError(f"it has both {forms[0]} and {forms[1]}. A row holds one question.")
-        answers = [role for role in ANSWERING if self._has(role, cells)]
         if not forms:
-            if answers or self._has("left", cells):
-                role = [*answers, "left"][0]
-                raise InputError(
-                    f"it has {role} {quoted(cells[role])}, but the question is not complete."
-                )
-            return None
-        fitting = {
-            "right": ("relation", "choice"),
-            "menu": ("choice",),
-            "event": ("probability",),
-            "list": ("switch",),
-        }[forms[0]]
-        if answers and not set(answers) & set(fitting):
+            found = "".join(f"it has {role} {quoted(cells[role])}, but " for role in answers[:1])
+            raise InputError(
+                f"{found}the question is not complete. Fill it in, or leave such rows out with "
+                "keep or drop under [table] in the design."
+            )
+        if answers and set(answers).isdisjoint(fitting := _ANSWERED_UNDER[forms[0]]):
             raise InputError(
                 f"a row with {forms[0]} is answered under {' or '.join(fitting)}, not {answers[0]}."
             )
-        reader = {
-            "right": self._pair,
-            "menu": self._menu,
-            "event": self._belief,
-            "list": self._list,
-        }
-        return reader[forms[0]](cells, given)
+        if forms[0] == "event":
+            return self._belief(cells, given)
+        return {"right": self._pair, "menu": self._menu, "list": self._list}[forms[0]](cells, given)
+
+    def is_start(self, given: int) -> bool:
+        """Whether an event is no news: Ω, or a setting."""
+        states = self.design.events[given]
+        starts = (self.design.events[0], *(each for _, each in self.design.assumptions.settings))
+        return states in starts
+
+    def require_known(self, role: str, text: str) -> None:
+        """Refuse a cell that is wrong whatever the rest of its row says."""
+        if role in ("given", "event"):
+            self.names.event(text)
+        elif role in ("left", "right"):
+            self.names.act(text)
+        elif role == "menu" and text:
+            self._acts(text)
+        elif role == "list" and text:
+            self._items(text)
+        elif role in ("choice", "switch") and folded(text) not in (*_TIES, *_WORDS):
+            self._acts(text)
+
+    def require_usable(self, cells: Mapping[str, str]) -> None:
+        """Refuse a design that lacks what a row rightly asks of it."""
+        if not is_missing(cells.get("event", "")):
+            extremes(self.design)
+        if folded(name := cells.get("list", "")) in self.lists:
+            with located(f"list {quoted(name)}"):
+                self._items(name)
 
     def _has(self, role: str, cells: Mapping[str, str]) -> bool:
         text = cells.get(role, "")
@@ -65,11 +93,11 @@ class RowReader:
     def _act(self, text: str) -> int:
         act = self.names.act(text)
         if act is None:
-            raise InputError("an act is left blank.")
+            raise InputError("an act is left blank. Fill it in.")
         return act
 
     def _acts(self, text: str) -> tuple[int, ...]:
-        return tuple(self._act(name.strip()) for name in text.strip("|").split("|"))
+        return tuple(map(self._act, self.names.acts(text)))
 
     def _pair(self, cells: Mapping[str, str], given: int) -> Reply:
         left, right = self._act(cells.get("left", "")), self._act(cells["right"])
@@ -83,7 +111,7 @@ class RowReader:
                 question.reply([(right, relation, left) if reverse else (left, relation, right)])
             )
         if self._has("choice", cells):
-            if left == right and folded(cells["choice"]) not in _TIES:
+            if left == right and folded(bare(cells["choice"])) not in _TIES:
                 raise InputError("left and right are the same name, so the choice says nothing.")
             replies.append(self._choice(question, cells["choice"], {"left": left, "right": right}))
         if len({reply.meaning for reply in replies}) > 1:
@@ -105,22 +133,30 @@ class RowReader:
         )
 
     def _choice(self, question: Question, text: str, sides: dict[str, int]) -> Reply:
-        offered = {folded(self.design.acts.names[act]) for act in question.acts}
-        if folded(text) in _TIES and folded(text) not in offered:
-            return question.choosing(list(question.acts))
-        if folded(text) in sides and folded(text) not in offered:
-            return question.choosing([sides[folded(text)]])
-        names = [text] if text in self.design.acts.number_of else text.split("|")
-        return question.choosing(
-            list(dict.fromkeys(self._among(n.strip(), question.acts) for n in names))
+        offered, word = (
+            {folded(self.design.acts.names[a]) for a in question.acts},
+            folded(bare(text)),
         )
+        if word in _TIES and word not in offered:
+            return question.choosing(list(question.acts))
+        if word in sides and word not in offered:
+            return question.choosing([sides[word]])
+        try:
+            return question.choosing([self._among(text, question.acts)])
+        except InputError:
+            if "|" not in text and (len(self.names.acts(text)) < 2 or sides):
+                raise
+        chosen = (self._among(name, question.acts) for name in self.names.acts(text))
+        return question.choosing(list(dict.fromkeys(chosen)))
 
     def _among(self, text: str, acts: tuple[int, ...]) -> int:
-        offered = [self.design.acts.names[act] for act in acts]
-        try:
-            named = self._act(text)
-        except InputError:
-            raise unknown("choice", text, offered) from None
+        offered, named = [self.design.acts.names[act] for act in acts], None
+        for spelling in (bare(text), text)[:: -1 if text in offered or "," in text else 1]:
+            with suppress(InputError):
+                named = self._act(spelling) if named is None else named
+        if named is None:
+            cause = unknown("choice", text, offered).cause
+            raise InputError(f"{cause} Other words for a choice need codes in the design.")
         same = self.design.acts.meaning_of
         for act in [named] if named in acts else acts:
             if same[act] == same[named]:
@@ -128,26 +164,47 @@ class RowReader:
         raise InputError(f"the choice {quoted(text)} was not on offer: {', '.join(offered[:12])}.")
 
     def _belief(self, cells: Mapping[str, str], given: int) -> Reply:
-        design, event = self.design, self.names.event(cells["event"]) or 0
-        worst, best = map(design.lottery_number, extremes(design))
-        prizes = tuple(
-            best if state in design.events[event] else worst for state in range(len(design.states))
-        )
-        bet = design.acts.add_unnamed(f"bet on {design.events.names[event]}", prizes)
-        question = Question(design, "belief", given, (bet,))
-        return (
-            question.stating(read_chance(cells["probability"]))
-            if self._has("probability", cells)
-            else question.reply([])
-        )
+        if cells["event"] not in self._bets:
+            design, event = self.design, self.names.event(cells["event"]) or 0
+            worst, best = map(design.lottery_number, extremes(design))
+            inside = design.events[event]
+            prizes = tuple(
+                best if state in inside else worst for state in range(len(design.states))
+            )
+            name = f"bet on {design.events.names[event]}"
+            self._bets[cells["event"]] = design.acts.add_unnamed(name, prizes)
+        question = Question(self.design, "belief", given, (self._bets[cells["event"]],))
+        if not self._has("probability", cells):
+            return question.reply([])
+        return question.stating(read_chance(cells["probability"]))
+
+    def _items(self, text: str) -> tuple[tuple[int, ...], bool]:
+        """A list's items as shown, and whether they run from best to worst."""
+        if text not in self._listed:
+            if folded(text) not in self.lists and len(self.names.acts(text)) < 2:
+                raise unknown("list", text, self.lists)
+            design, amounts = self.design, self.design.amounts
+            named = self.lists.get(folded(text))
+            items = self._acts(text if named is None else f"{named}|")
+            order = (
+                sorted(range(len(amounts)), key=amounts.__getitem__) if amounts else design.order
+            )
+            falls, rises = (
+                any(dominates(design, *pair, order) for pair in pairwise(each))
+                for each in (items, items[::-1])
+            )
+            if falls and rises:
+                raise InputError(
+                    "a list must run from its worst item to its best, or from its best to its "
+                    "worst. Give a shuffled list as a choice for each item."
+                )
+            self._listed[text] = items, falls
+        return self._listed[text]
 
     def _list(self, cells: Mapping[str, str], given: int) -> Reply:
-        if folded(cells["list"]) not in self.lists and "|" not in cells["list"]:
-            raise unknown("list", cells["list"], self.lists)
-        items = self._acts(self.lists.get(folded(cells["list"]), cells["list"]))
-        question = Question(
-            self.design, "list", given, (self._act(cells.get("left", "")), *items), *self.chosen
-        )
+        items, falls = self._items(cells["list"])
+        acts = self._act(cells.get("left", "")), *(items[::-1] if falls else items)
+        question = Question(self.design, "list", given, acts, *self.chosen)
         switch = cells.get("switch", "")
         if folded(switch) == "none" and not self._has("switch", cells):
             raise InputError(
@@ -156,25 +213,7 @@ class RowReader:
             )
         if not self._has("switch", cells):
             return question.reply([])
-        # The rest of the list is taken from the switch on, so it must be the better part.
-        if any(_is_plainly_better(self.design, *pair) for pair in pairwise(items)):
-            raise InputError("a list must run from its worst item to its best.")
-        return question.switching(
-            len(items) if folded(switch) == _NEVER else items.index(self._among(switch, items))
-        )
-
-
-def _is_plainly_better(design: Design, first: int, second: int) -> bool:
-    """Whether one act stochastically dominates another in every state, by amount or order."""
-    amounts = design.amounts
-    order = sorted(range(len(amounts)), key=amounts.__getitem__) if amounts else design.order
-    pairs = {
-        pair
-        for pair in zip(design.acts[first], design.acts[second], strict=True)
-        if len(set(pair)) > 1
-    }
-    lotteries = ((design.lotteries[f], design.lotteries[g]) for f, g in pairs)
-    return bool(order and pairs) and all(
-        max(accumulate(p[x] * q_scale - q[x] * p_scale for x in order or ())) <= 0
-        for (p, p_scale), (q, q_scale) in lotteries
-    )
+        is_never = folded(bare(switch)) == _NEVER
+        before = len(items) if is_never else items.index(self._among(switch, items))
+        # Going down a falling list, subjects take its items first and keep the act afterwards.
+        return question.switching(len(items) - before if falls else before)

@@ -47,7 +47,8 @@ class Subject:
     """A design's own comparisons, then the replies `book[codes]`, given in these table rows.
 
     Subjects of one study share a book. `columns` names each reply's column in a wide table, and
-    `given` has the replies from before repeats were merged.
+    `files` its file in a study of several. `given` has the replies from before repeats were merged.
+    Where a family pools several people, `voters` numbers the one who gave each of those.
     """
 
     design: Design
@@ -59,6 +60,8 @@ class Subject:
     columns: Array | None = None
     missing: int = 0
     given: Any = None
+    files: Array | None = None
+    voters: Array | None = None
 
     @classmethod
     def of(cls, family: Family) -> "Subject":
@@ -99,14 +102,21 @@ class Subject:
 
     def column(self, number: int) -> str | None:
         """The column of a wide table that a comparison came from."""
-        if self.columns is None or number <= len(self.preset):
-            return None
-        return self.columns[self.answer_of[number - 1] - len(self.preset)]
+        return self._beside(self.columns, number)
+
+    def file(self, number: int) -> str | None:
+        """The file that a comparison came from, in a study of several."""
+        return self._beside(self.files, number)
 
     def place(self, number: int) -> str:
         """Where a reader finds a comparison."""
-        place, column = self.family[number - 1].place, self.column(number)
-        return place if column is None else f"{place}, {column}"
+        parts = self.file(number), self.family[number - 1].place, self.column(number)
+        return ", ".join(filter(None, parts))
+
+    def _beside(self, texts: Array | None, number: int) -> str | None:
+        if texts is None or number <= len(self.preset):
+            return None
+        return texts[self.answer_of[number - 1] - len(self.preset)]
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process needs only this subject's page of the book."""

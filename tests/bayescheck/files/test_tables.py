@@ -93,7 +93,7 @@ def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
 
 @pytest.mark.parametrize(
     ("cell", "message"),
-    [("#REF!", 'row 2: unknown state or event "#REF!"'), ('="red"', "cell B2: its formula")],
+    [("#REF!", "cell B2: it holds the error"), ('="red"', "cell B2: its formula")],
 )
 def test_a_cell_that_excel_could_not_work_out_is_not_a_blank(tmp_path, cell, message):
     FRAME.head(1).assign(given=cell).to_excel(tmp_path / "t.xlsx", index=False)
@@ -232,11 +232,11 @@ def test_amounts_as_spreadsheets_write_them(load):
         ("left,right,choice,relation\nwin,lose,win,<", "its relation and its choice disagree"),
         ("left,right,choise\nwin,lose,win", 'there is no column "choice"'),
         ("left,right,choice,Choice\nwin,lose,win,lose", 'two columns are named "Choice"'),
-        ("left,right,choice,giben\nwin,lose,win,red", 'is the column "giben" meant as "given"?'),
+        ("left,right,choice,giben\nwin,lose,win,red", 'write given = "giben"'),
         ("participant,left,right,choice\n1,win,lose,win\n2,win,lose,win", 'use --by "participant"'),
         ("PROLIFIC_PID,left,right,choice\n1,win,lose,win\n2,win,lose,win", "use --by"),
-        ("left,list,switch\non_red,half|third,third", "from its worst item to its best"),
-        ("given,left,right,choice\n#N/A,win,lose,win", 'unknown state or event "#N/A"'),
+        ("left,list,switch\non_red,half|third|win,third", "from its worst item to its best"),
+        ("given,left,right,choice\n#N/A,win,lose,win", "it holds the error #N/A"),
         ("subject,left,right,choice\n1,win,lose,win\n,win,lose,win", 'row 3: "subject" is blank'),
         ("left,list,switch\non_red,third|half,none", "may be no answer or no switch"),
         ("left,right,choice\n", "there are no comparisons"),

@@ -1,0 +1,140 @@
+"""A table's answers as replies. Each distinct answer is read once, whoever gave it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from axioms.support.arrays import Array
+from axioms.support.errors import InputError, located
+from bayescheck.files.comparisons import read_links
+from bayescheck.files.families import design_from
+from bayescheck.files.layout import NEWS, Answers, Layout
+from bayescheck.files.rows import RowReader
+from bayescheck.files.signals import SEEN, Signals
+from bayescheck.files.tables.table import Column, combinations
+from bayescheck.files.urns import Setting
+
+Settings = tuple[Setting, ...]  # those that a family takes from the table; none if it takes none
+
+
+@dataclass(frozen=True, eq=False)
+class Replies:
+    """Answer k is `book[codes[k]]`. Group g has the design and comparisons `designs[g]`."""
+
+    book: Any
+    codes: Array
+    designs: list[tuple[RowReader, Any]]
+    has_news: bool
+
+
+class Designs:
+    """The design or, where [signals] takes numbers from the table, one for each set of them."""
+
+    def __init__(self, name: str, data: Mapping[str, Any], columns: Any, choices: Any) -> None:
+        self.name, self.data, self.choices = name, data, choices
+        with located(name):
+            self.signals = Signals(data) if "signals" in data else None
+            self.layout = Layout(data, columns or {}, self.signals)
+        self.reader = cache(self._reader)
+        self.numbers = list(self.signals.numbers) if self.signals else []
+        if not self.numbers and not self.layout.may_stop:
+            self.reader(())
+
+    def _reader(self, settings: Settings) -> tuple[RowReader, Any]:
+        with located(self.name):
+            design = self.signals.design(settings) if self.signals else design_from(self.data)
+            if design.amounts is None and not design.assumptions.utility_stated:
+                raise InputError(
+                    "a study with named outcomes must say how they rank. Under [assume], write "
+                    'utility = "increasing" if they are listed from worst to best, or '
+                    'utility = "any".'
+                )
+            preset = read_links(design, self.data.get("comparisons", []))
+        return RowReader(design, self.layout.lists, self.choices), preset
+
+
+class ReplyReader:
+    """Reads the answers of `groups` groups, of which answer k is in `group_of[k]`."""
+
+    def __init__(self, designs: Designs, answers: Answers, group_of: Array, groups: int) -> None:
+        self.designs, self.answers, self.count = designs, answers, len(group_of)
+        self.group_of, self.groups = group_of, groups
+
+    def read(self) -> Replies:
+        signals, cells = self.designs.signals, self.answers.cells
+        if signals and self.designs.layout.may_stop:
+            signals.stop_after({len(v.split()) for v in cells[SEEN].values if "#" not in v})
+        setting_of, settings, designs = self._settings()
+        readers = Column.of(id(reader) for reader, _ in designs)
+        reader_of = Column(readers.codes[self.group_of], readers.values)
+
+        about_news = [cells[role] for role in (*NEWS, SEEN, *self.designs.numbers) if role in cells]
+        news_of, firsts = combinations([reader_of, *about_news], self.count)
+        givens, has_news = [], False
+        for entry, row, reader in self._entries(firsts, designs):
+            try:
+                given = reader.names.event(row.get("given", "")) or 0
+                if signals:
+                    given = signals.news(reader.design, row, settings[setting_of[entry]], given)
+            except InputError as error:
+                raise self._blamed(error, entry, reader) from None
+            has_news = has_news or not reader.is_start(given)
+            givens.append(given)
+        given_of = np.array(givens, dtype=np.int64)[news_of]
+
+        codes, firsts = combinations([reader_of, *cells.values()], self.count)
+        book = np.empty(len(firsts), dtype=object)
+        for page, (entry, row, reader) in enumerate(self._entries(firsts, designs)):
+            try:
+                book[page] = reader.read(row, int(given_of[entry]))
+            except InputError as error:
+                raise self._blamed(error, entry, reader) from None
+        return Replies(book, codes, designs, has_news)
+
+    def _entries(
+        self, entries: Array, designs: list[Any]
+    ) -> Iterator[tuple[int, dict[str, str], Any]]:
+        """Each of these answers with its cells and its reader."""
+        roles = self.answers.cells
+        rows = zip(*(column.take(entries).cells() for column in roles.values()), strict=True)
+        for entry, group, row in zip(
+            entries.tolist(), self.group_of[entries].tolist(), rows, strict=True
+        ):
+            yield entry, dict(zip(roles, row, strict=True)), designs and designs[group][0]
+
+    def _settings(self) -> tuple[list[int], list[Any], list[tuple[RowReader, Any]]]:
+        """Each answer's setting, the settings in order, and each group's design."""
+        signals, cells = self.designs.signals, self.answers.cells
+        if signals is None or not signals.numbers:
+            return [0] * self.count, [None], [self.designs.reader(())] * self.groups
+        codes, firsts = combinations([cells[key] for key in signals.numbers], self.count)
+        found = []
+        for entry, row, _ in self._entries(firsts, []):
+            try:
+                found.append(signals.setting_in(row))
+            except InputError as error:
+                raise self.answers.refusal(error, entry) from None
+        settings = signals.in_order(found)
+        place = {setting: number for number, setting in enumerate(settings)}
+        setting_of = np.array([place[setting] for setting in found], dtype=np.int64)[codes]
+        own: list[list[Setting]] = [[] for _ in range(self.groups)]
+        for pair in np.unique(self.group_of * len(settings) + setting_of).tolist():
+            own[pair // len(settings)].append(settings[pair % len(settings)])
+        # A group with no answers has no numbers either, and any design will do.
+        designs = [self.designs.reader(tuple(each or settings[:1])) for each in own]
+        return setting_of.tolist(), settings, designs
+
+    def _blamed(self, error: InputError, entry: int, reader: RowReader) -> InputError:
+        """The design is at fault if what it puts in the row is wrong by itself."""
+        try:
+            for place, role, text in self.answers.from_design(entry):
+                with located(self.designs.name), located(place):
+                    reader.require_known(role, text)
+            with located(self.designs.name):
+                reader.require_usable({r: c.at(entry) for r, c in self.answers.cells.items()})
+        except InputError as own:
+            return own
+        return self.answers.refusal(error, entry)

@@ -1,0 +1,80 @@
+"""CSV, and its kin with semicolons, tabs or bars."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from axioms.support.arrays import Array
+from axioms.support.errors import InputError
+from bayescheck.files.disk import MAX_BYTES
+from bayescheck.files.tables import ztree
+from bayescheck.files.tables.grid import HEADER_ROWS, Grid, best_header, find_rows
+from bayescheck.files.tables.table import Table
+
+_SEPARATORS = ",;\t|"
+_TOP = 5_000_000  # characters in which to look for the header; oTree's can pass 100,000
+
+
+def read(text: str, names: set[str], sheet: str | None) -> Table:
+    # Files joined end to end keep their byte order marks.
+    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    top = text[:_TOP].split("\n", HEADER_ROWS)[:HEADER_ROWS]
+    with _long_cells():
+        separator = max(
+            _SEPARATORS,
+            key=lambda s: best_header(csv.reader(top, delimiter=s, skipinitialspace=True), names)[
+                0
+            ],
+        )
+        grid = Grid(_rows(text, separator))
+    if ztree.has_layout(grid):
+        return ztree.read(grid, sheet)
+    headers, body = find_rows(grid, names)
+    _require_aligned(grid, headers, body)
+    return grid.under(headers, body)
+
+
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """A stimulus or a mouse track may run to megabytes."""
+    before = csv.field_size_limit(MAX_BYTES)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    # Strict, because an unclosed quote would otherwise swallow the rows below it.
+    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    done = 0
+    try:
+        for row in rows:
+            yield row
+            done += 1
+    except csv.Error:
+        raise InputError(
+            "a quotation mark is out of place. Close the quotes around the cell, and double any "
+            "quotation mark inside it.",
+            (f"row {done + 1}",),
+        ) from None
+
+
+def _require_aligned(grid: Grid, headers: Array, body: Array) -> None:
+    """In a row longer than its header, a stray separator has pushed cells out of place."""
+    above = headers[np.searchsorted(headers, body) - 1]
+    is_long = grid.lengths[body] > grid.lengths[above]
+    for header in np.unique(above[is_long]).tolist():
+        width = max(place + 1 for place, name in enumerate(grid.row(header)) if name)
+        rows = body[above == header]
+        for place in range(width, grid.lengths[rows].max()):
+            rows = rows[grid.lengths[rows] > place]
+            for position in rows[grid.column(place, rows).where(bool)][:1]:
+                raise InputError(
+                    f"it has more cells than the header's {width}. Put quotes around a cell that "
+                    "holds the separator.",
+                    (f"row {grid.numbers[position]}",),
+                )

@@ -1,0 +1,60 @@
+"""Qualtrics exports: rows of labels under the header, and responses that no subject gave."""
+
+from functools import partial
+
+import numpy as np
+
+from axioms.support.arrays import Array
+from bayescheck.files.tables.table import Table, folded, stored
+
+# Status as its code, and as the words of an export with labels.
+_NOT_SUBJECTS = {
+    "Qualtrics marks it as spam": ("8", "9", "12", "40", "spam"),
+    "Qualtrics marks it as a preview": ("1", "17", "preview"),
+    "Qualtrics marks it as a test": ("2", "test"),
+}
+_DATES = ("StartDate", "EndDate", "RecordedDate")
+
+
+def without_labels(table: Table) -> Table:
+    """The header is followed by each question's text, and then perhaps by its internal name."""
+    if not table.names or not len(table):
+        return table
+    is_label = table.noted(table.names[0]).where(lambda cell: "ImportId" in cell[:12])
+    is_label[:-1] |= is_label[1:] & (np.diff(table.rows) == 1)
+    for name in ("ResponseId", "V1"):
+        if name in table:
+            is_label |= table.noted(name).where(
+                lambda c: folded(c).replace(" ", "") == "responseid"
+            )
+    dates = [table.noted(name) for name in _DATES if name in table]
+    if len(dates) > 1:  # labels in any language
+        is_label |= np.all([column.where(_is_words) for column in dates], axis=0)
+    if not is_label.any():
+        return table
+    # The legacy format calls its own columns V1 to V10, and names them in the second row.
+    legacy = {table.noted(f"V{n}").at(0): f"V{n}" for n in range(1, 11) if f"V{n}" in table}
+    body = table.take(~is_label)
+    return body.with_columns(
+        {name: partial(body.noted, v) for name, v in legacy.items() if name not in body}
+    )
+
+
+def not_subjects(table: Table) -> dict[str, Array]:
+    """The rows of previews, tests and spam, by reason."""
+    if "ResponseId" not in table and sum(name in table for name in _DATES) < 2:
+        return {}
+    marks = [table.noted(name) for name in ("Status", "DistributionChannel") if name in table]
+    return {
+        reason: np.any([column.where(partial(_says, words)) for column in marks], axis=0)
+        for reason, words in _NOT_SUBJECTS.items()
+        if marks
+    }
+
+
+def _says(words: tuple[str, ...], cell: str) -> bool:
+    return not set(words).isdisjoint(folded(stored(cell)).split())
+
+
+def _is_words(cell: str) -> bool:
+    return len(cell) > 4 and not any(map(str.isdigit, cell))
