@@ -8,43 +8,32 @@ from collections.abc import Iterator
 import numpy as np
 
 from axioms.finding import Witness
-from axioms.graphs import Graphs, merging_closes_cycle
-from axioms.support.arrays import Array, classes, renumbered
-
-
-def witnesses(graphs: Graphs) -> Iterator[Witness]:
-    family = graphs.family
-    for event in graphs.suspect_events:
-        distinct, new_node = renumbered(_on_event(graphs, event))
-        if len(distinct) == len(new_node):
-            continue
-        at = graphs.at(event)
-        cycle = at.graph.merged(new_node).strict_cycle()
-        if cycle is None:
-            continue
-        arrivals, departures = at.graph.heads[np.roll(cycle, 1)], at.graph.tails[cycle]
-        names = family.act_names(at.graph.indices[cycle])
-        twins = [
-            f"{names[at.acts[departure]]} and {names[at.acts[arrival]]}"
-            for arrival, departure in zip(arrivals, departures, strict=True)
-            if arrival != departure
-        ]
-        reason = (
-            f"{twins[0]} are the same on {family.event_name(event)}"
-            + "".join(f", as are {pair}" for pair in twins[1:])
-            + ". The ranking turns on states that have been ruled out."
-        )
-        yield Witness.of(at.graph.indices[cycle], reason)
+from axioms.graphs import Graphs, merging_closes_cycle, merging_is_in_doubt
 
 
 def testable(graphs: Graphs) -> bool:
-    return any(
-        merging_closes_cycle(graphs.components_at(event), _on_event(graphs, event))
-        for event in range(1, len(graphs.family.events))
+    return merging_closes_cycle(graphs.whole, graphs.twin)
+
+
+def witnesses(graphs: Graphs) -> Iterator[Witness]:
+    family, graph = graphs.family, graphs.suspect_part
+    cycle = graphs.twins_merged.strict_cycle()
+    if cycle is None:
+        return
+    arrivals, departures = graph.heads[np.roll(cycle, 1)], graph.tails[cycle]
+    names = family.act_names(graph.indices[cycle])
+    twins = [
+        f"{names[graphs.node_act[departure]]} and {names[graphs.node_act[arrival]]}"
+        for arrival, departure in zip(arrivals, departures, strict=True)
+        if arrival != departure
+    ]
+    reason = (
+        f"{twins[0]} are the same on {family[graph.indices[cycle[0]]].given}"
+        + "".join(f", as are {pair}" for pair in twins[1:])
+        + ". The ranking turns on states that have been ruled out."
     )
+    yield Witness.of(graph.indices[cycle], reason)
 
 
-def _on_event(graphs: Graphs, event: int) -> Array:
-    """Labels for the acts compared at the event, equal where the acts are equal on it."""
-    family = graphs.family
-    return classes(family.acts.take(graphs.acts_at(event), axis=0)[:, family.events[event]])
+def in_doubt(graphs: Graphs) -> bool:
+    return merging_is_in_doubt(graphs, graphs.twin)

@@ -9,32 +9,40 @@ from collections.abc import Iterator
 import numpy as np
 
 from axioms.finding import Witness
-from axioms.graphs import Graphs, merging_closes_cycle
-
-
-def witnesses(graphs: Graphs) -> Iterator[Witness]:
-    family = graphs.family
-    if not graphs.suspect_events or not testable(graphs):
-        return
-    constant = np.flatnonzero(family.is_constant[graphs.node_act])
-    shared_node = np.zeros(len(family.acts), dtype=np.int64)
-    shared_node[graphs.node_act[constant]] = constant
-    new_node = np.arange(graphs.whole.size)
-    new_node[constant] = shared_node[graphs.node_act[constant]]
-    pooled = graphs.whole.only(graphs.kept[graphs.whole.indices]).merged(new_node)
-    cycle = pooled.strict_cycle()
-    if cycle is not None:
-        cited = family.act_names(pooled.indices[cycle])
-        names = [name for act, name in cited.items() if family.is_constant[act]]
-        reason = (
-            f"{', '.join(names[:-1])} and {names[-1]} give the same in every state, "
-            "so no news should change their order."
-        )
-        yield Witness.of(pooled.indices[cycle], reason)
+from axioms.graphs import Graphs, merging_closes_cycle, merging_is_in_doubt
+from axioms.support.arrays import Array
 
 
 def testable(graphs: Graphs) -> bool:
-    constant = graphs.family.is_constant[graphs.node_act]
-    if not constant.any():
-        return False
-    return merging_closes_cycle(graphs.whole.component[constant], graphs.node_act[constant])
+    return merging_closes_cycle(graphs.whole, _pooled(graphs))
+
+
+def witnesses(graphs: Graphs) -> Iterator[Witness]:
+    if not graphs.suspects.any():
+        return
+    graph, pooled = graphs.kept, _pooled(graphs)
+    cycle = graph.merged(pooled).strict_cycle()
+    if cycle is None:
+        return
+    # The acts at which the cycle passes from one event to another.
+    departures = graph.tails[cycle]
+    shared = graphs.node_act[departures[departures != graph.heads[np.roll(cycle, 1)]]]
+    name = graphs.family.act_names(graph.indices[cycle])
+    *others, last = (name[act] for act in shared)
+    reason = (
+        f"{', '.join(others)} and {last} each give the same in every state, "
+        "so no news should change their order."
+    )
+    yield Witness.of(graph.indices[cycle], reason)
+
+
+def in_doubt(graphs: Graphs) -> bool:
+    return merging_is_in_doubt(graphs, _pooled(graphs))
+
+
+def _pooled(graphs: Graphs) -> Array:
+    """A node for each node, the same for one constant act at every event."""
+    constant = np.flatnonzero(graphs.is_constant)
+    shared_node = np.zeros(len(graphs.family.acts), dtype=np.int64)
+    shared_node[graphs.node_act[constant]] = constant
+    return np.where(graphs.is_constant, shared_node[graphs.node_act], np.arange(graphs.whole.size))

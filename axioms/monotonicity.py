@@ -5,150 +5,148 @@ high as a constant act at A, or dominates it stochastically under an assumed ord
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, partial
+from itertools import islice, pairwise
 
 import numpy as np
 
 from axioms.finding import Witness
 from axioms.graphs import Graphs
-from axioms.preferences.dominance import StochasticDominance
 from axioms.support.arrays import Array, batches, matches
 from axioms.support.relation import STRICT
 
 # Whether a cut exists is NP-hard in general. Past this many tries, the pattern alone counts.
 _MAX_CUTS = 2000
+_CANDIDATES = 8  # witnesses from which the shortest is taken
 
-Dominated = tuple[int, int, list[tuple[int, int]]]
+Grounds = list[tuple[int, int]]  # pairs of constant acts' nodes, the first ranked at least as high
+Dominated = tuple[int, int, Grounds]
 Ranked = Callable[[Array, Array], Array]
 
 
-class _Dominance:
-    """Compares acts state by state."""
-
-    def __init__(self, graphs: Graphs) -> None:
-        self.graphs, self.family = graphs, graphs.family
-        self.order = self.family.design.order
-        self._shapes: dict[tuple[bytes, bytes], bool] = {}
-
-    @cached_property
-    def _stochastic(self) -> StochasticDominance:
-        return StochasticDominance(self.family.numerators, self.family.denominators, self.order)
-
-    def evident(self, upper: Array, lower: Array) -> Array:
-        """Which lotteries are at least as good as their partners, whatever was answered."""
-        return upper == lower if self.order is None else self._stochastic.holds(upper, lower)
-
-    def constant_nodes(self, event: int) -> Array:
-        """Each lottery's node in the event's graph, as a constant act, or -1."""
-        acts = self.graphs.acts_at(event)
-        constant = np.flatnonzero(self.family.is_constant[acts])
-        nodes = np.full(len(self.family.denominators), -1)
-        nodes[self.family.acts[acts[constant], 0]] = constant
-        return nodes
-
-    def has_pattern(self, event: int) -> bool:
-        """Whether, with directions ignored, some connected act dominates another at the event."""
-        acts, components = self.graphs.acts_at(event), self.graphs.components_at(event)
-        constants = np.count_nonzero(self.family.is_constant[acts])
-        if len(acts) < 2 or (self.order is None and constants < 2):
-            return False
-        # Experiments ask the same at many events, which need only one look.
-        shape = acts.tobytes(), (components - components.min()).tobytes()
-        if shape not in self._shapes:
-            self._shapes[shape] = any(self.patterns(event))
-        return self._shapes[shape]
-
-    def patterns(self, event: int) -> Iterator[Dominated]:
-        """As `pairs`, with directions ignored, less those that ask for both f R g and g P f."""
-        acts, components = self.graphs.acts_at(event), self.graphs.components_at(event)
-        constant, lottery = self.family.is_constant[acts], self.family.acts[acts, 0]
-        return self.pairs(
-            event,
-            components - components.min(),
-            wanted=lambda g, f: ~(constant[f] & constant[g]) | self.evident(lottery[f], lottery[g]),
-            ranked=lambda upper, lower: components[upper] == components[lower],
-        )
-
-    def pairs(
-        self, event: int, components: Array, wanted: Ranked, ranked: Ranked
-    ) -> Iterator[Dominated]:
-        """Connected nodes f and g, `wanted(g, f)`, with f at least as good in every state.
-
-        Also yields the pairs of constant acts' nodes, each `ranked`, that this rests on.
-        """
-        lotteries = self.family.acts[self.graphs.acts_at(event)]
-        node_of = self.constant_nodes(event)
-        by_state = list({column.tobytes(): column for column in lotteries.T}.values())
-        for batch in batches(np.arange(len(lotteries)), 4 * np.bincount(components).max()):
-            i, g = matches(components[batch], components)
-            f = batch[i]
-            keep = (f != g) & wanted(g, f)
-            for column in by_state:
-                f, g = f[keep], g[keep]
-                keep = self.evident(column[f], column[g])
-                upper, lower = node_of[column[f]], node_of[column[g]]
-                ask = np.flatnonzero(~keep & (upper >= 0) & (lower >= 0))
-                keep[ask] = ranked(upper[ask], lower[ask])
-            f, g = f[keep], g[keep]
-            for better, worse in zip(f.tolist(), g.tolist(), strict=True):
-                ask = ~self.evident(lotteries[better], lotteries[worse])
-                ends = (node_of[lotteries[act, ask]].tolist() for act in (better, worse))
-                yield better, worse, sorted(set(zip(*ends, strict=True)))
+def testable(graphs: Graphs) -> bool:
+    component = graphs.whole.component
+    patterns = _dominated(
+        graphs,
+        _nodes_of_distinct_events(graphs),
+        component,
+        reversed_=lambda g, f: np.ones(len(f), dtype=bool),
+        ranked=lambda upper, lower: component[upper] == component[lower],
+    )
+    neighbours = cache(partial(_neighbours, graphs))
+    return any(
+        not grounds or _can_be_cut(graphs, neighbours(int(graphs.node_event[f])), g, f, grounds)
+        for f, g, grounds in patterns
+    )
 
 
 def witnesses(graphs: Graphs) -> Iterator[Witness]:
-    dominance = _Dominance(graphs)
-    for event in filter(dominance.has_pattern, graphs.suspect_events):
-        yield from _witnesses_at(dominance, event)
+    found = [_witness(graphs, *each) for each in islice(_breaches(graphs), _CANDIDATES)]
+    yield from sorted(found, key=lambda witness: len(witness.comparisons))
 
 
-def _witnesses_at(dominance: _Dominance, event: int) -> Iterator[Witness]:
-    at = dominance.graphs.at(event)
-    graph = at.graph
-    found = dominance.pairs(
-        event,
-        graph.component,
-        wanted=lambda g, f: graph.ranks(g, f) == STRICT,
-        ranked=lambda upper, lower: graph.ranks(upper, lower) > 0,
-    )
-    candidates = []
-    for _, (f, g, grounds) in zip(range(8), found, strict=False):
-        edges = graph.path(g, f, strict=True) + [e for pair in grounds for e in graph.path(*pair)]
-        basis = "the ranking of the prizes themselves" if grounds else "the assumed order"
-        names = dominance.family.act_names(graph.indices[edges])
-        better, worse = names[at.acts[f]], names[at.acts[g]]
-        reason = (
-            f"By {basis}, {better} is at least as good as {worse} in every state, "
-            f"yet {worse} is ranked above it."
+def in_doubt(graphs: Graphs) -> bool:
+    return any(_breaches(graphs.doubted))
+
+
+def _breaches(graphs: Graphs) -> Iterator[Dominated]:
+    graph = graphs.suspect_part
+    if graph.tails.size:
+        yield from _dominated(
+            graphs,
+            np.union1d(graph.tails, graph.heads),
+            graph.component,
+            reversed_=lambda g, f: graph.ranks(g, f) == STRICT,
+            ranked=lambda upper, lower: graph.ranks(upper, lower) > 0,
         )
-        candidates.append(Witness.of(graph.indices[edges], reason))
-    yield from sorted(candidates, key=lambda witness: len(witness.comparisons))
 
 
-def testable(graphs: Graphs) -> bool:
-    dominance = _Dominance(graphs)
-    for event in filter(dominance.has_pattern, range(len(graphs.family.events))):
-        neighbours = _neighbours(graphs, event)
-        if any(
-            not grounds or _can_be_cut(neighbours, g, f, grounds)
-            for f, g, grounds in dominance.patterns(event)
-        ):
-            return True
-    return False
+def _dominated(
+    graphs: Graphs, nodes: Array, component: Array, reversed_: Ranked, ranked: Ranked
+) -> Iterator[Dominated]:
+    """Connected nodes f and g, `reversed_(g, f)`, with f at least as good in every state.
+
+    Also yields the pairs of constant acts' nodes, each `ranked`, that this rests on. Two constant
+    acts are not their own grounds: that would be a cycle.
+    """
+    family, component = graphs.family, component[nodes]
+    constant = np.flatnonzero(family.is_constant)
+    if not nodes.size or (family.design.order is None and len(constant) < 2):
+        return
+    as_act = np.full(len(family.denominators), -1)
+    as_act[family.acts[constant, 0]] = constant
+
+    def lotteries(ends: Array, states: Array) -> Array:
+        return family.acts[graphs.node_act[ends], states]
+
+    for batch in batches(np.arange(len(nodes)), 4 * np.bincount(component).max()):
+        i, j = matches(component[batch], component)
+        f, g = nodes[batch[i]], nodes[j]
+        graphs.count_work(4 * len(f))
+        keep = (f != g) & reversed_(g, f)
+        for state in family.distinct_states:
+            f, g = f[keep], g[keep]
+            if not f.size:
+                break
+            graphs.count_work(2 * len(f))
+            p, q = lotteries(f, state), lotteries(g, state)
+            keep = graphs.evident(p, q)
+            ask = np.flatnonzero(~keep & (as_act[p] >= 0) & (as_act[q] >= 0))
+            ask = ask[~(graphs.is_constant[f[ask]] & graphs.is_constant[g[ask]])]
+            if ask.size:
+                events = graphs.node_event[f[ask]]
+                upper, lower = (graphs.node(events, as_act[each[ask]]) for each in (p, q))
+                keep[ask] = (upper >= 0) & (lower >= 0) & ranked(upper, lower)
+        else:
+            for better, worse in zip(f[keep], g[keep], strict=True):
+                p, q = (lotteries(each, family.distinct_states) for each in (better, worse))
+                ask, event = ~graphs.evident(p, q), graphs.node_event[better]
+                ends = (graphs.node(event, as_act[each[ask]]).tolist() for each in (p, q))
+                yield int(better), int(worse), sorted(set(zip(*ends, strict=True)))
+
+
+def _witness(graphs: Graphs, f: int, g: int, grounds: Grounds) -> Witness:
+    graph, family = graphs.suspect_part, graphs.family
+    edges = graph.path(g, f, strict=True) + [edge for pair in grounds for edge in graph.path(*pair)]
+    names = family.act_names(graph.indices[edges])
+    better, worse = names[graphs.node_act[f]], names[graphs.node_act[g]]
+    basis = "the assumed order" if not grounds else "the ranking of the prizes themselves"
+    basis += " and the assumed order" if grounds and family.design.order else ""
+    reason = (
+        f"By {basis}, {better} is at least as good as {worse} in every state, "
+        f"yet {worse} is ranked above it."
+    )
+    return Witness.of(graph.indices[edges], reason)
+
+
+def _nodes_of_distinct_events(graphs: Graphs) -> Array:
+    """Experiments ask the same pairs at many events, of which one is enough to look at."""
+    family = graphs.family
+    low, high = np.minimum(family.left, family.right), np.maximum(family.left, family.right)
+    pairs = low * len(family.acts) + high
+    order = np.lexsort((pairs, family.event))
+    ends = np.searchsorted(family.event[order], np.arange(len(family.events) + 1)).tolist()
+    pairs = pairs[order]
+    shapes = {
+        pairs[start:end].tobytes(): event for event, (start, end) in enumerate(pairwise(ends))
+    }
+    is_chosen = np.bincount(list(shapes.values()), minlength=len(graphs.family.events)) > 0
+    return np.flatnonzero(is_chosen[graphs.node_event])
 
 
 def _neighbours(graphs: Graphs, event: int) -> dict[int, set[int]]:
-    indices, first = graphs.family.by_event[event], graphs.starts[event]
-    ends = (graphs.better[indices] - first).tolist(), (graphs.worse[indices] - first).tolist()
+    indices = graphs.family.by_event[event]
     neighbours: dict[int, set[int]] = {}
-    for one, other in zip(*ends, strict=True):
+    for one, other in zip(
+        *(ends[indices].tolist() for ends in (graphs.better, graphs.worse)), strict=True
+    ):
         neighbours.setdefault(one, set()).add(other)
         neighbours.setdefault(other, set()).add(one)
     return neighbours
 
 
 def _can_be_cut(
-    neighbours: dict[int, set[int]], high: int, low: int, grounds: list[tuple[int, int]]
+    graphs: Graphs, neighbours: dict[int, set[int]], high: int, low: int, grounds: Grounds
 ) -> bool:
     """Whether some answers give high P low, and a R b for each (a, b) of the grounds.
 
@@ -157,6 +155,7 @@ def _can_be_cut(
     """
 
     def reached(allowed: frozenset[int]) -> frozenset[int]:
+        graphs.count_work(50 * len(allowed))  # a step of Python costs as much as 50 entries
         tier, frontier = {low}, [low]
         while frontier:
             new = (neighbours[frontier.pop()] & allowed) - tier

@@ -13,12 +13,15 @@ from representations.theories.assumed import require_consistent
 
 
 @st.composite
-def families(draw, most=7, least=1):
+def families(draw, most=7, least=1, settings=0):
+    """`settings` is how often, relatively, the event of a and b is a setting."""
     states = list("abc"[: draw(st.sampled_from([3, 3, 2]))])
     outcomes = [0, 1, 3][: draw(st.sampled_from([2, 2, 3]))]
     prizes = st.sampled_from([*outcomes, *outcomes, {0: "1/2", outcomes[-1]: "1/2"}])
     events = [set(each) for size in (2, 1) for each in combinations(states, size)]
     events = draw(st.lists(st.sampled_from(events), min_size=1, max_size=2))
+    if settings and len(states) == 3 and draw(st.booleans()):
+        events = [{"a", "b"}, {"a"}]
     acts = [Act.constant(states, prize) for prize in draw(st.lists(prizes, max_size=3))]
     acts += [Act({state: draw(prizes) for state in states}) for _ in range(2)]
     for _ in range(draw(st.integers(0, 3))):
@@ -48,6 +51,10 @@ def families(draw, most=7, least=1):
                 {"prior": {"a": Fraction(1, 3)}},
                 {"prior": {"a | ab": Fraction(1, 2)}},
                 {"prior": {"b": 0}},
+                {"prior": {"a": ["1/6", "1/2"]}},
+                *[{"settings": ["ab"], "prior": {"ab": "1/2"}}] * settings,
+                *[{"settings": ["ab"], "prior": {"ab": "1/2", "a | ab": "1/3"}}] * settings,
+                *[{"settings": ["ab"]}] * bool(settings),
             ]
         )
     )

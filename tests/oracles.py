@@ -32,6 +32,39 @@ def has_strict_cycle(edges):
     return any(strict for (f, g), strict in closure(edges).items() if f == g)
 
 
+def is_constant(act):
+    return len(set(act.values())) == 1
+
+
+def dominates(design, p, q):
+    ranked = [design.outcomes[x] for x in design.order or ()]
+    tails = (ranked[i:] for i in range(len(ranked)))
+    return bool(ranked) and all(sum(p[x] - q[x] for x in tail) >= 0 for tail in tails)
+
+
+def labelled(design, states):
+    return frozenset(design.states[s] for s in states)
+
+
+def settings_of(design):
+    return {labelled(design, states) for _, states in design.assumptions.settings}
+
+
+def is_assumed_possible(design, event):
+    assumed = design.assumptions
+
+    def likely_in(event, start):
+        known = [k for k in assumed.prior if k.low and labelled(design, k.event & k.given) <= event]
+        return start <= labelled(design, set().union(*(k.given for k in known)))
+
+    def outright(event):
+        return likely_in(event, set(design.states)) or any(
+            labelled(design, states) <= event for _, states in assumed.possible
+        )
+
+    return outright(event) or any(outright(s) and likely_in(event, s) for s in settings_of(design))
+
+
 class Axioms:
     """Each method says whether its axiom is violated. Acts are numbered, to keep this bearable."""
 
@@ -63,7 +96,7 @@ class Axioms:
         return self.cyclic
 
     def constant_act_consistency(self):
-        constants = {i for i, act in enumerate(self.acts) if len(set(act.values())) == 1}
+        constants = {i for i, act in enumerate(self.acts) if is_constant(act)}
         pooled = [
             (f, g, strict)
             for r in self.reach.values()
@@ -81,47 +114,52 @@ class Axioms:
         )
 
     def dynamic_consistency(self, narrow=False):
-        start = self.reach[self.everything]
-        for event in self.events:
-            rest = self.everything - event
-            shown = any(
-                strict and self.on(h, rest) == self.on(k, rest) for (h, k), strict in start.items()
+        starts = [self.everything] + [
+            setting
+            for setting in settings_of(self.design) & self.events
+            if is_assumed_possible(self.design, setting)
+        ]
+        return any(
+            self.reverses(start, event, narrow)
+            for start, event in product(starts, self.events)
+            if event < start
+        )
+
+    def narrow_dynamic_consistency(self):
+        return self.dynamic_consistency(narrow=True)
+
+    def reverses(self, start, event, narrow):
+        before, rest = self.reach[start], start - event
+        shown = is_assumed_possible(self.design, event) or any(
+            strict
+            and self.on(h, rest) == self.on(k, rest)
+            and self.on(h, event) != self.on(k, event)
+            for (h, k), strict in before.items()
+        )
+
+        def spliced(act, f, g):
+            return (self.on(act, event), self.on(act, rest)) == (
+                self.on(f, event),
+                self.on(g, rest),
             )
-            assumed = self.design.assumptions
-            likely = [
-                k.event
-                for k in assumed.prior
-                if k.chance > 0 and len(k.given) == len(self.everything)
-            ]
-            shown |= any(
-                {self.design.states[s] for s in states} <= event
-                for states in likely + [s for _, s in assumed.possible]
-            )
-            for (f, g), after in self.reach[event].items():
-                if self.on(f, event) == self.on(g, event) or (
-                    narrow and self.on(f, rest) != self.on(g, rest)
-                ):
-                    continue
-                f_on_g = self.number.get(self.acts[f].splice(event, self.acts[g]))
-                g_on_f = self.number.get(self.acts[g].splice(event, self.acts[f]))
-                for plan in ((g, f_on_g), (g_on_f, f)):
-                    if plan in start and (start[plan] or (after and shown)):
-                        return True
+
+        for (f, g), after in self.reach[event].items():
+            if self.on(f, event) == self.on(g, event):
+                if after and shown and not narrow:  # fAg is g, which is as good as itself
+                    return True
+                continue
+            for (h, k), strict in before.items():
+                undone = (h == g and spliced(k, f, g)) or (k == f and spliced(h, g, f))
+                if undone and (not narrow or (h, k) == (g, f)) and (strict or (after and shown)):
+                    return True
         return False
 
     def monotonicity(self):
-        order = self.design.order
-
         def at_least_as_good(p, q, reach):
             constants = tuple(
                 self.number.get(Act.constant(self.design.states, each)) for each in (p, q)
             )
-            ranked = [self.design.outcomes[x] for x in order or ()]
-            tails = (ranked[i:] for i in range(len(ranked)))
-            dominates = order is not None and all(
-                sum(p[x] for x in tail) >= sum(q[x] for x in tail) for tail in tails
-            )
-            return p == q or constants in reach or dominates
+            return p == q or constants in reach or dominates(self.design, p, q)
 
         return any(
             strict
@@ -153,6 +191,7 @@ class Axioms:
 
 
 def status(family, axiom):
+    """An "unclear" axiom "holds" here, where what is set aside counts for nothing."""
     rows = rows_of(family)
     if getattr(Axioms(family.design, rows), axiom)():
         return "violated"
@@ -187,7 +226,7 @@ class Unknowns:
             demands.append(bend >= 0 if shape == "concave" else bend == 0)
         return u, demands
 
-    def belief(self, event, support):
+    def belief(self, event, support, assumed=None):
         mu = {
             s: z3.Real(f"p {sorted(event)} {s}") if s in support else z3.RealVal(0)
             for s in self.design.states
@@ -197,13 +236,11 @@ class Unknowns:
         def mass(states):
             return z3.Sum([z3.RealVal(0), *(mu[self.design.states[s]] for s in states)])
 
-        if event == self.everything:
-            assumed = self.design.assumptions
-            demands += [mass(states) > 0 for _, states in assumed.possible]
-            demands += [
-                mass(k.event & k.given) == z3.RealVal(k.chance) * mass(k.given)
-                for k in assumed.prior
-            ]
+        if event == self.everything or assumed:
+            demands += [mass(states) > 0 for _, states in self.design.assumptions.possible]
+            for k in self.design.assumptions.prior:
+                joint, given = mass(k.event & k.given), mass(k.given)
+                demands += [joint >= z3.RealVal(k.low) * given, joint <= z3.RealVal(k.high) * given]
         return mu, demands
 
     def comparisons(self, event, mu, u):
@@ -217,8 +254,13 @@ class Unknowns:
         self.prior, known = self.belief(self.everything, self.everything)
         demands += [*known, *self.comparisons(self.everything, self.prior, self.u)]
         for event in self.events - {self.everything}:
-            u, own = self.utility(sorted(event), assumed=False) if number == 1 else (self.u, [])
-            mu, known = self.belief(event, event if number > 2 else self.everything)
+            is_start = number < 4 and event in settings_of(self.design)
+            u, own = self.utility(sorted(event), is_start) if number == 1 else (self.u, [])
+            support = event if number > 2 and not is_start else self.everything
+            mu, known = self.belief(event, support, is_start)
+            if is_start:  # a prior of its own, conditioned on the setting
+                mu = {s: mu[s] for s in event}
+                known.append(z3.Sum(list(mu.values())) > 0)
             mass = z3.Sum([self.prior[s] for s in event])
             demands += [*own, *known, *self.comparisons(event, mu, u)]
             demands += [mu[s] * mass == self.prior[s] for s in event if number > 3]

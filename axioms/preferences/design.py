@@ -201,7 +201,7 @@ class Design:
         elif isinstance(prize, _LISTS) and not self._is_outcome(prize):
             if len(prize) != len(self.outcomes):
                 raise InputError(f"{len(prize)} chances for {len(self.outcomes)} outcomes.")
-            chances = list(prize)
+            chances = dict(enumerate(prize))
         else:
             number = self._act_number(prize)
             if number is None:
@@ -210,13 +210,18 @@ class Design:
             if not _constant(self.acts[number]):
                 raise InputError(f"{quoted(prize)} is an act, not an outcome or a lottery.")
             return self.acts[number][0]
-        key = distribution(chances)
+        listed = sorted(chances)
+        numerators, denominator = distribution([chances[number] for number in listed])
+        row = [0] * len(self.outcomes)
+        for number, numerator in zip(listed, numerators, strict=True):
+            row[number] = numerator
+        key = tuple(row), denominator
         if key not in self._lottery_numbers:
             self._lottery_numbers[key] = len(self.lotteries)
             self.lotteries.append(key)
         return self._lottery_numbers[key]
 
-    def _chances_by_outcome(self, table: Mapping[Any, Any]) -> list[Any]:
+    def _chances_by_outcome(self, table: Mapping[Any, Any]) -> dict[int, Any]:
         chances: dict[int, Any] = {}
         for outcome, value in table.items():
             if isinstance(value, Mapping):
@@ -229,7 +234,7 @@ class Design:
             if number in chances:
                 raise InputError(f"the outcome {quoted(outcome)} is given twice.")
             chances[number] = value
-        return [chances.get(number, 0) for number in range(len(self.outcomes))]
+        return chances
 
     def _lotteries_of(self, prizes: Any) -> tuple[int, ...]:
         if isinstance(prizes, Mapping):

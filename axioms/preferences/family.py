@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from axioms.preferences.design import EVERYTHING, Design
-from axioms.support.arrays import Array, classes, first_of_each, integers, renumbered
+from axioms.support.arrays import Array, classes, first_of_each, grouped, integers, renumbered
 from axioms.support.errors import InputError, quoted
 from axioms.support.relation import SYMBOLS, read_chain, read_relation
 
@@ -108,10 +108,15 @@ class Family(Sequence[Comparison]):
         return classes(np.vstack([self.acts, self.events]).T)
 
     @cached_property
+    def distinct_states(self) -> Array:
+        """One state of each kind that the acts tell apart."""
+        columns = np.ascontiguousarray(self.acts.T)
+        return np.array(list({column.tobytes(): s for s, column in enumerate(columns)}.values()))
+
+    @cached_property
     def by_event(self) -> list[Array]:
         """The indices of the comparisons made at each event."""
-        counts = np.bincount(self.event, minlength=len(self.events))
-        return np.split(np.argsort(self.event, kind="stable"), np.cumsum(counts)[:-1])
+        return grouped(self.event, len(self.events))
 
     @cached_property
     def conditioned_on(self) -> dict[str, int]:

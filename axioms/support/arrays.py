@@ -3,6 +3,7 @@
 An exact array is int64 while its entries are small, and holds Python integers otherwise.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -97,6 +98,12 @@ def renumbered(labels: Array, bound: int | None = None) -> tuple[Array, Array]:
     present = np.zeros(bound, dtype=bool)
     present[labels] = True
     return np.flatnonzero(present), (np.cumsum(present) - 1)[labels]
+
+
+def grouped(labels: Array, count: int) -> list[Array]:
+    """For each label in range(count), the places where it occurs."""
+    order, ends = np.argsort(labels, kind="stable"), np.bincount(labels, minlength=count).cumsum()
+    return [order[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
 
 def matches(first: Array, second: Array) -> tuple[Array, Array]:

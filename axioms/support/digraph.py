@@ -1,16 +1,16 @@
 """A directed graph of comparisons: components, short paths, and what lies below what."""
 
+from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import Any
 
 import numpy as np
 
 from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE, WEAK
 
-_SMALL = 48
+_SMALL = 48  # nodes up to which a dense matrix is quicker than setting up a sparse one
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +47,20 @@ class Digraph:
         tails, heads = new_node[self.tails], new_node[self.heads]
         return Digraph(self.size, tails, heads, self.strict, self.indices)
 
-    @cached_property
-    def _matrix(self) -> Any:
-        from scipy.sparse import csr_array
-
-        edges = np.ones(len(self.tails)), (self.tails, self.heads)
-        return csr_array(edges, shape=(self.size, self.size))
+    def with_strict(self, tails: Array, heads: Array) -> "Digraph":
+        """The graph with more strict edges, which are no comparisons, after its own."""
+        more = (tails, heads, np.ones(len(tails), dtype=bool), np.full(len(tails), -1))
+        own = (self.tails, self.heads, self.strict, self.indices)
+        return Digraph(self.size, *map(np.append, own, more))
 
     def _components(self, connection: str) -> Array:
         if self.size > _SMALL:
+            from scipy.sparse import csr_array
             from scipy.sparse.csgraph import connected_components
 
-            return connected_components(self._matrix, connection=connection)[1]
-        # Squaring a small matrix takes less time than setting up a sparse one.
+            edges = np.ones(len(self.tails)), (self.tails, self.heads)
+            matrix = csr_array(edges, shape=(self.size, self.size))
+            return connected_components(matrix, connection=connection)[1]
         reach = np.eye(self.size, dtype=np.float32)
         reach[self.tails, self.heads] = 1
         reach = reach + reach.T if connection == "weak" else reach
@@ -81,6 +82,8 @@ class Digraph:
     @cached_property
     def in_strict_cycle(self) -> Array:
         """Which edges lie inside a strong component that has a strict edge."""
+        if not self.strict.any():
+            return self.strict
         tails, heads = self.strong[self.tails], self.strong[self.heads]
         broken = np.zeros(self.size, dtype=bool)
         broken[tails[(tails == heads) & self.strict]] = True
@@ -93,42 +96,42 @@ class Digraph:
             return None
         core = self.only(inside)
         tails, heads = core.tails.astype(np.int64), core.heads.astype(np.int64)
-        reversible = np.isin(heads * self.size + tails, tails * self.size + heads)
+        forward, backward = np.sort(tails * self.size + heads), heads * self.size + tails
+        reversible = forward.take(forward.searchsorted(backward), mode="clip") == backward
         starts = np.flatnonzero(core.strict & reversible)[:1]
-        if not starts.size:
+        if not starts.size:  # only the witness's length rests on how many are tried
             starts = np.flatnonzero(core.strict)[: max(1, min(16, 200_000 // inside.size))]
         cycles = ([edge, *core.path(heads[edge], tails[edge])] for edge in starts)
         return inside[min(cycles, key=len)].tolist()
 
     def path(self, start: int, end: int, strict: bool = False) -> list[int]:
         """The edges of a shortest path, which must exist, with a strict step if one is asked."""
-        from scipy.sparse.csgraph import breadth_first_order
-
-        graph = self._after_strict_step if strict else self
-        end += self.size * strict
-        before = breadth_first_order(graph._matrix, start)[1]
-        nodes = [end]
-        while nodes[-1] != start:
-            nodes.append(int(before[nodes[-1]]))
-        on_tree = np.flatnonzero(before[graph.heads] == graph.tails)
-        arriving = np.zeros(graph.size, dtype=np.int64)
-        arriving[graph.heads[on_tree[::-1]]] = on_tree[::-1]
-        return (arriving[nodes[-2::-1]] % max(1, len(self.tails))).tolist()
+        # A breadth-first search over (node, whether a strict step is still owed).
+        first, edges, heads, is_strict = self._adjacency
+        origin, goal = (int(start), strict), (int(end), False)
+        arrival, pending = {origin: (origin, -1)}, deque([origin])
+        while goal not in arrival:
+            node, owed = here = pending.popleft()
+            for place in range(first[node], first[node + 1]):
+                there = heads[place], owed and not is_strict[place]
+                if there not in arrival:
+                    arrival[there] = here, edges[place]
+                    pending.append(there)
+        path = []
+        while goal != origin:
+            goal, edge = arrival[goal]
+            path.append(edge)
+        return path[::-1]
 
     @cached_property
-    def _after_strict_step(self) -> "Digraph":
-        """Two copies of the graph, where strict edges cross from the first to the second."""
-        tails = np.concatenate([self.tails, self.tails + self.size])
-        heads = np.concatenate([self.heads + self.size * self.strict, self.heads + self.size])
-        return Digraph(
-            2 * self.size, tails, heads, np.tile(self.strict, 2), np.tile(self.indices, 2)
-        )
+    def _adjacency(self) -> list[list[int]]:
+        """Where each node's edges begin; then the edges by tail, their heads and strictness."""
+        order = np.lexsort((self.heads, self.tails))
+        first = np.searchsorted(self.tails[order], np.arange(self.size + 1))
+        return [each.tolist() for each in (first, order, self.heads[order], self.strict[order])]
 
     def ranks(self, upper: Array, lower: Array) -> Array:
-        """For each pair of nodes: STRICT if upper P lower, WEAK if only upper R lower, else 0.
-
-        The graph must have no strict cycle.
-        """
+        """For each pair of nodes: STRICT if upper P lower, WEAK if only upper R lower, else 0."""
         starts, bits, tables = self._closure
         connected = self.component[upper] == self.component[lower]
         bit = bits[lower] * connected
@@ -154,15 +157,21 @@ class Digraph:
         for owner, bit in zip(self.strong.tolist(), bits.tolist(), strict=True):
             below[owner] |= 1 << bit
         steps: dict[int, dict[int, bool]] = {}
+        cyclic = set()
         ends = self.strong[self.tails].tolist(), self.strong[self.heads].tolist()
         for tail, head, strict in zip(*ends, self.strict.tolist(), strict=True):
             if tail != head:
                 onward = steps.setdefault(tail, {})
                 onward[head] = strict or onward.get(head, False)
+            elif strict:
+                cyclic.add(tail)
+                steps.setdefault(tail, {})
         for tail in TopologicalSorter(steps).static_order():
             for head, strict in steps.get(tail, {}).items():
                 below[tail] |= below[head]
                 strictly[tail] |= below[head] if strict else strictly[head]
+            if tail in cyclic:
+                strictly[tail] = below[tail]
 
         def packed(sets: list[int]) -> Array:
             pairs = zip(sets, widths.tolist(), strict=True)

@@ -22,7 +22,7 @@ def decided(question, *arguments):
         reject()
 
 
-@given(families(most=9, least=3))
+@given(families(most=9, least=3, settings=3))
 @settings(max_examples=300)
 def test_violations_and_witnesses_match_the_definitions(family):
     found = findings(family, Budget())
@@ -30,16 +30,37 @@ def test_violations_and_witnesses_match_the_definitions(family):
     assert found["dynamic_consistency"].narrow == literal.dynamic_consistency(narrow=True)
     for axiom, finding in found.items():
         assert (finding.status == "violated") == getattr(literal, axiom)(), axiom
-        if finding.witness:
+        if finding.status == "violated":
             cited = family.subset(finding.witness.comparisons)
             assert getattr(oracles.Axioms(family.design, oracles.rows_of(cited)), axiom)()
 
 
-@pytest.mark.parametrize("axiom", AXIOMS)
-@given(family=families(most=3, least=2))
+def statuses(family, suspects=None):
+    found = findings(family, Budget(), suspects)
+    narrow = {"narrow_dynamic_consistency": found["dynamic_consistency"].narrow_status}
+    return {axiom: finding.status for axiom, finding in found.items()} | narrow
+
+
+@pytest.mark.parametrize("axiom", [*AXIOMS, "narrow_dynamic_consistency"])
+@given(family=families(most=3, least=2, settings=2))
 @settings(max_examples=40)
 def test_untested_means_that_no_answers_could_violate(axiom, family):
-    assert findings(family, Budget())[axiom].status == oracles.status(family, axiom)
+    found, literal = statuses(family), oracles.status(family, axiom)
+    if found[axiom] != "unclear":
+        assert found[axiom] == literal
+    else:
+        assert literal == "holds" or axiom == "ordering"
+        assert findings(family, Budget())["ordering"].witness
+
+
+@given(families(most=7, least=3, settings=2))
+@settings(max_examples=60)
+def test_more_evidence_never_clears_an_axiom(family):
+    level = {"untested": 0, "holds": 1, "unclear": 2, "violated": 2}
+    numbers, whole = range(1, len(family) + 1), statuses(family)
+    for some in [*combinations(numbers, len(family) - 1), *combinations(numbers[::2], 2)]:
+        for axiom, status in statuses(family.subset(some)).items():
+            assert level[status] <= level[whole[axiom]], (axiom, some)
 
 
 @given(families(most=9, least=3))
@@ -53,10 +74,7 @@ def test_searching_from_suspects_finds_the_same_violations(family):
     else:
         reject()
     suspects = solution.fails(family, rows)
-    narrowed, whole = findings(family, Budget(), suspects), findings(family, Budget())
-    assert [(f.status, f.narrow) for f in narrowed.values()] == [
-        (f.status, f.narrow) for f in whole.values()
-    ]
+    assert statuses(family, suspects) == statuses(family)
 
 
 @given(families())

@@ -1,5 +1,8 @@
 """Every axiom's finding for a family."""
 
+from collections.abc import Callable
+from functools import partial
+
 from axioms import (
     consequentialism,
     constant_act_consistency,
@@ -7,7 +10,7 @@ from axioms import (
     monotonicity,
     ordering,
 )
-from axioms.finding import Axiom, Finding, judge
+from axioms.finding import Finding, judge
 from axioms.graphs import Graphs
 from axioms.preferences.family import Family
 from axioms.registry import AXIOMS
@@ -18,19 +21,20 @@ from representations.theories.bayes.independence import Independence
 
 def findings(family: Family, budget: Budget, suspects: Array | None = None) -> dict[str, Finding]:
     """`suspects` marks the comparisons that some representation fails; by default, all."""
-    graphs = Graphs(family, suspects)
-    tests: tuple[Axiom, ...] = (
-        constant_act_consistency,
-        consequentialism,
-        dynamic_consistency,
-        ordering,
-        monotonicity,
-        Independence(budget),
-    )
+    graphs = Graphs(family, suspects, budget.spend)
+    tests: dict[str, Callable[[Graphs], Finding]] = {
+        "constant_act_consistency": partial(judge, constant_act_consistency),
+        "consequentialism": partial(judge, consequentialism),
+        "dynamic_consistency": dynamic_consistency.finding,
+        "ordering": ordering.finding,
+        "monotonicity": partial(judge, monotonicity),
+        "independence": partial(judge, Independence(graphs, budget)),
+    }
     found = {}
-    for name, axiom in zip(AXIOMS, tests, strict=True):
+    for name in AXIOMS:
         try:
-            found[name] = judge(axiom, graphs)
+            found[name] = tests[name](graphs)
         except Exhausted:
-            found[name] = Finding("undecided")
+            narrow = "undecided" if name == "dynamic_consistency" else None
+            found[name] = Finding("undecided", narrow_status=narrow)
     return found

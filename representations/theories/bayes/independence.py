@@ -5,8 +5,8 @@ one among them, has the same act on both sides. That is a linear system, so this
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -15,12 +15,13 @@ from axioms.graphs import Graphs
 from axioms.preferences.family import Family
 from axioms.support.arrays import (
     Array,
+    batches,
     classes,
     first_of_each,
+    grouped,
     matches,
     primitive,
     product,
-    renumbered,
 )
 from axioms.support.numbers import fraction_text
 from axioms.support.relation import STRICT, TIE, satisfied
@@ -28,43 +29,86 @@ from representations.exact import linear
 from representations.exact.budget import Budget
 from representations.exact.kernels import rank
 from representations.exact.linear import Mixture
-from representations.exact.sampling import spread
+from representations.exact.sampling import generate_rows, spread
+
+_SMALL = 2_000  # entries up to which a rank is quicker than looking for repeated columns
+_PEELINGS = 3  # rounds of dropping rows before a rank is taken; only speed rests on it
 
 
-@dataclass(frozen=True)
 class Independence:
-    budget: Budget
+    """Some answers at an event violate it exactly when the acts that its pairs connect are
+    affinely dependent, so only such events are searched."""
 
-    def witnesses(self, graphs: Graphs) -> Iterator[Witness]:
-        family = graphs.family
-        for event in graphs.suspect_events:
-            indices = graphs.kept_at(event)
-            if len(indices) > 1 and (mixture := self._mixture(family, indices, graphs.suspects)):
-                yield _witness(family, mixture)
+    def __init__(self, graphs: Graphs, budget: Budget) -> None:
+        self.graphs, self.family, self.budget = graphs, graphs.family, budget
+        self._is_dependent: dict[int, bool] = {}
 
     def testable(self, graphs: Graphs) -> bool:
-        """Some answers violate it exactly when the acts that the pairs connect are dependent."""
-        family = graphs.family
-        dimension = len(family.states) * (len(family.outcomes) - 1)
-        for event in range(len(family.events)):
-            acts = graphs.acts_at(event)
-            parts, owners = renumbered(graphs.components_at(event))
-            spanned = len(acts) - len(parts)
-            if spanned > dimension:
-                return True
-            if spanned > 1:
-                self.budget.spend()
-                anchors = np.zeros(len(parts), dtype=np.int64)
-                anchors[owners] = acts
-                offsets = family.differences(acts, anchors[owners])
-                if rank(_distinct_columns(offsets)) < spanned:
-                    return True
-        return False
+        return any(self._dependent(np.arange(len(self.family.events))))
 
-    def _mixture(self, family: Family, indices: Array, suspects: Array) -> Mixture | None:
+    def witnesses(self, graphs: Graphs) -> Iterator[Witness]:
+        events = np.unique(graphs.node_event[graphs.suspect_part.tails])
+        for event, is_dependent in zip(events, self._dependent(events), strict=True):
+            indices = self.family.by_event[event]
+            indices = indices[~graphs.set_aside[indices]]
+            if is_dependent and len(indices) > 1 and (mixture := self._mixture(indices)):
+                yield _witness(self.family, mixture)
+
+    def in_doubt(self, graphs: Graphs) -> bool:
+        return any(self._dependent(np.unique(self.family.event[graphs.contradictory])))
+
+    @cached_property
+    def _offsets(self) -> tuple[Array, Array, list[Array]]:
+        """Each act less the first of its component, as two acts; and which belong to each event."""
+        graphs, component = self.graphs, self.graphs.whole.component
+        anchor = np.unique(component, return_index=True)[1][component]
+        nodes = np.flatnonzero(anchor != np.arange(len(anchor)))
+        by_event = grouped(graphs.node_event[nodes], len(self.family.events))
+        return graphs.node_act[nodes], graphs.node_act[anchor[nodes]], by_event
+
+    @cached_property
+    def _all_offsets(self) -> Array | None:
+        """The offsets as rows, if it is cheap to make them all at once."""
+        acts, anchors, _ = self._offsets
+        return self._rows(acts, anchors) if len(acts) * self._dimension < 100 * _SMALL else None
+
+    @cached_property
+    def _dimension(self) -> int:
+        return len(self.family.distinct_states) * (len(self.family.outcomes) - 1)
+
+    def _dependent(self, events: Array) -> Iterator[bool]:
+        acts, anchors, by_event = self._offsets
+        for event in events.tolist():
+            own = by_event[event]
+            if len(own) < 2 or len(own) > self._dimension:
+                yield len(own) > 1
+                continue
+            if event not in self._is_dependent:
+                made = self._all_offsets
+                rows = self._rows(acts[own], anchors[own]) if made is None else made[own]
+                rows = rows if rows.size < _SMALL else _entangled(_distinct_columns(rows))
+                self.graphs.count_work(rows.size * (10 + len(rows) / 10))
+                self._is_dependent[event] = rank(rows) < len(rows)
+            yield self._is_dependent[event]
+
+    def _rows(self, left: Array, right: Array) -> Array:
+        """Differences between acts, as rows of their chances of all outcomes but the first.
+
+        Columns of zeros are dropped a few states at a time, since with many outcomes most are.
+        """
+        parts, width = [], len(left) * len(self.family.outcomes)
+        for states in batches(self.family.distinct_states, width):
+            self.graphs.count_work(3 * width * len(states))
+            part = self.family.differences(left, right, states=states)[:, :, 1:]
+            part = part.reshape(len(left), -1)
+            parts.append(part[:, np.any(part != 0, axis=0)])
+        return np.concatenate(parts, axis=1)
+
+    def _mixture(self, indices: Array) -> Mixture | None:
         """A mixture of these comparisons that cancels, a pair of them if there is one."""
+        family = self.family
         pairs, relations = (family.left[indices], family.right[indices]), family.relation[indices]
-        rows = _distinct_columns(family.differences(*pairs))
+        rows = _distinct_columns(self._rows(*pairs))
         labels = classes(primitive(np.concatenate([rows, -rows])))
         forward, backward = labels[: len(rows)], labels[len(rows) :]
         strict, ties = np.flatnonzero(relations == STRICT), np.flatnonzero(relations == TIE)
@@ -74,27 +118,37 @@ class Independence:
         if i.size:
             sample = np.array([strict[i[0]], against[j[0]]])
         else:
-            room = 10 * rows.shape[1] + 500
-            sample = np.union1d(
-                spread(np.arange(len(rows)), room), spread(np.flatnonzero(suspects[indices]))
-            )
-        while True:
+            room = 10 * rows.shape[1] + 500  # usually enough to settle it; only speed rests on it
+            suspects = np.flatnonzero(self.graphs.suspects[indices])
+            sample = np.union1d(spread(np.arange(len(rows)), room), spread(suspects))
+
+        def solve(sample: Array) -> Mixture | Array:
             answer = linear.solve(rows[sample], relations[sample], self.budget)
+            if not isinstance(answer, Mixture):
+                return answer
+            used = sample[answer.indices]
+            scales = family.scales(*pairs)[used].astype(object)
+            return Mixture(indices[used], answer.weights.astype(object) * scales)
+
+        def failed(answer: Mixture | Array) -> Array:
             if isinstance(answer, Mixture):
-                used = sample[answer.indices]
-                scales = family.scales(*pairs)[used].astype(object)
-                return Mixture(indices[used], answer.weights.astype(object) * scales)
-            failed = np.flatnonzero(~satisfied(product(rows, answer), relations))
-            if not failed.size:
-                return None
-            sample = np.union1d(sample, spread(failed, 1000))
+                return indices[:0]
+            return np.flatnonzero(~satisfied(product(rows, answer), relations))
+
+        answer = generate_rows(sample, solve, failed, batch=1000)
+        return answer if isinstance(answer, Mixture) else None
 
 
-def _distinct_columns(differences: Array) -> Array:
-    """Differences between acts as rows, less the columns that repeat others or follow from them."""
-    rows = differences[:, :, 1:].reshape(len(differences), -1)
-    rows = rows[:, np.any(rows != 0, axis=0)]
+def _distinct_columns(rows: Array) -> Array:
     return rows[:, first_of_each(classes(rows.T))]
+
+
+def _entangled(rows: Array) -> Array:
+    """The rows that may be in a dependency: one that alone uses some column is in none."""
+    used, kept = rows != 0, np.ones(len(rows), dtype=bool)
+    for _ in range(_PEELINGS):
+        kept[kept] = ~used[kept][:, used[kept].sum(axis=0) == 1].any(axis=1)
+    return rows[kept][:, used[kept].any(axis=0)]
 
 
 def _witness(family: Family, mixture: Mixture) -> Witness:
@@ -108,8 +162,8 @@ def _witness(family: Family, mixture: Mixture) -> Witness:
     ]
     if sum(map(len, shares)) > 120 or len(shares) > 6:
         mixed = (
-            f"A mixture of the {len(shares)} left-hand acts (ties either way round) is the same "
-            "act as that mixture of the right-hand ones"
+            f"A mixture of the {len(shares)} acts ranked higher (either one, in a tie) is the same "
+            "act as that mixture of those ranked lower"
         )
     else:
         better, worse = (
