@@ -18,6 +18,7 @@ from representations.bilinear.proof import Proof, is_independent
 from representations.diagnostics.conflict import Conflict, near_miss, shrink
 from representations.diagnostics.distance import Distance, distance
 from representations.diagnostics.simplest import simplest
+from representations.diagnostics.updating import Updating, updating
 from representations.exact.budget import Budget, Exhausted
 from representations.theories.bayes import ladder
 from representations.theories.bayes.findings import findings
@@ -194,12 +195,12 @@ class Result:
 
     @property
     @_remembered
-    def updating(self) -> ladder.Updating | None:
+    def updating(self) -> Updating | None:
         """If only dynamic consistency fails: beliefs that fit each event, beside Bayes' rule's."""
         if self._ladder[1] is None:
             return None
         with self.clock(_MOMENT) as budget:
-            return ladder.updating(self.family, self._ladder[1], budget)
+            return updating(self.family, self._ladder[1], budget)
 
     @property
     def conflict(self) -> list[int] | None:

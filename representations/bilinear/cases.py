@@ -76,7 +76,7 @@ class CaseSearch:
             if matrix is not None and matrix.any():
                 return system.solution(factors(system, matrix))
             return self._by_worst_outcome(system, depth)
-        if matrix is None and is_pointed:
+        if matrix is None and is_pointed and not system.is_wide:
             # The relaxation is too thin for floats.
             relaxed = relax(system, self.budget, exactly=True)
             if isinstance(relaxed, Refutation):

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from axioms.support.arrays import Array, classes, integers, primitive, product
-from axioms.support.relation import STRICT, TIE, WEAK
+from axioms.support.relation import STRICT, TIE, WEAK, satisfied
 from representations.exact.kernels import kernel
 from representations.exact.linear import unit_rows
 
@@ -48,6 +48,29 @@ class Cone:
     @cached_property
     def units(self) -> Array:
         return unit_rows(self.forms)
+
+    @cached_property
+    def axes(self) -> Array:
+        """For each coordinate, the strictest fact that gives it a positive sign, or -1."""
+        is_single = (self.forms != 0).sum(axis=1) == 1
+        facts, coordinates = ((self.forms > 0) & is_single[:, None]).nonzero()
+        # Of equal ones the last is kept, and a supposed mass is wanted least.
+        order = np.lexsort((self.tags[facts] != NOT_NULL, self.relations[facts]))
+        axes = np.full(self.size, -1)
+        axes[coordinates[order]] = facts[order]
+        return axes
+
+    @cached_property
+    def signs(self) -> Array:
+        """For each coordinate, STRICT if it is positive, WEAK if not negative, and otherwise 0."""
+        return np.concatenate([self.relations, [0]])[self.axes]
+
+    @cached_property
+    def is_ray(self) -> bool:
+        """Whether the cone holds the positive multiples of one vector, and nothing else."""
+        if self.size != 1 or STRICT not in self.relations:
+            return False
+        return any(satisfied(sign * self.forms[:, 0], self.relations).all() for sign in (1, -1))
 
     def given(self, facts: Array, relation: int | Array, tag: int | Array = GIVEN) -> "Cone":
         """The cone in which these inequalities hold too."""

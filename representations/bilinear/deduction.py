@@ -47,6 +47,8 @@ def deduce(system: System, tags: Iterator[int], in_depth: bool) -> tuple[System,
     Pairs and ties are looked at only `in_depth`, since a case rarely changes what they say.
     """
     deductions: list[Deduction] = []
+    if system.is_wide:
+        return system, deductions
     if in_depth and system.pinned is None and all(system.sizes):
         system, deductions = _from_pairs(system, tags)
     idle_sides, side = 0, TASTES

@@ -104,6 +104,10 @@ class BilinearProblem(ABC, Generic[Found]):
         """For each row, a form on its block's belief that the cone makes positive."""
         return None
 
+    def simple_beliefs(self, utility: Array, blocks: list[int]) -> dict[int, Array]:
+        """Beliefs that meet their rows under this utility, for any blocks that need no search."""
+        return {}
+
     def local_part(self, failed: Array, sizes: tuple[int, int]) -> Self | None:
         """A much smaller problem around some failed rows, whose refutation refutes this one."""
         return None

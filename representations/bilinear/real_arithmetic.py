@@ -13,7 +13,7 @@ from representations.bilinear.proof import Refutation, Trusted
 from representations.bilinear.rounding import exact_point
 from representations.bilinear.system import BELIEFS, TASTES, Point, System
 from representations.exact import smt
-from representations.exact.budget import WORK_PER_SECOND, Budget
+from representations.exact.budget import Budget
 from representations.exact.integer_relations import recognise
 
 _OPERATORS = {STRICT: ">", WEAK: ">=", TIE: "="}
@@ -30,9 +30,7 @@ def ask_z3(system: System, budget: Budget, work: float) -> Solution | Refutation
         for letter, size in zip("pu", system.sizes, strict=True)
     ]
     while soon.remaining:
-        allowed = min(soon.remaining / WORK_PER_SECOND, budget.seconds_left)
-        soon.spend(WORK_PER_SECOND / 10)
-        values = smt.solve(_script(system.only(asked), names), names[0] + names[1], allowed)
+        values = smt.solve(_script(system.only(asked), names), names[0] + names[1], soon)
         if values is False:
             beliefs = system.cones[BELIEFS]
             forms = map(system.belief_form, beliefs.facts[beliefs.tags == NOT_NULL])

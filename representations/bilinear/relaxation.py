@@ -1,57 +1,131 @@
-"""The linear relaxation: put W = θφᵀ and forget its rank.
+"""The linear relaxation: put W = θφᵀ and forget its rank (Sherali and Adams, 1990).
 
-Every comparison is linear in W, and so is the product of a fact on beliefs with a fact on tastes.
-A mixture of these that adds up to zero refutes the system.
+Every row is linear in W, and so is the product of a fact on beliefs with a fact on tastes. A
+mixture of these that adds up to zero refutes the system. Where facts bound the coordinates
+themselves, their products say that W >= 0, and it is enough for a mixture of rows to be <= 0.
 """
+
+import math
 
 import numpy as np
 
-from axioms.support.arrays import Array, product, widened
-from axioms.support.relation import STRICT, satisfied
+from axioms.support.arrays import Array, integers, product, widened
+from axioms.support.relation import STRICT, TIE, WEAK, satisfied
 from representations.bilinear.proof import Leaf, Product, Refutation
 from representations.bilinear.system import BELIEFS, TASTES, System
 from representations.exact import linear
 from representations.exact.budget import Budget
 from representations.exact.linear import Mixture
+from representations.exact.sampling import generate_rows, spread
 
-_FEW_PRODUCTS = 200
+_FEW_PRODUCTS = 200  # more are added only as W breaks them; only speed rests on it
+_NOISE = 1e-9  # by which floats may break a product, relative to W's largest entry
 
 
 def relax(system: System, budget: Budget, exactly: bool = False) -> Refutation | Array | None:
     """A refutation, or a W. Unless `exactly`, W is in floats, and None if they see neither."""
+    budget.spend(60 + system.tensor.size / 200)
+    if (alone := refuted_alone(system)).any():
+        return _by_signs(system, alone.nonzero()[0][:1], None)
+    if system.is_wide and not exactly:
+        return _by_dual(system, budget)
     beliefs, tastes = system.cones
     kinds = np.minimum.outer(beliefs.relations, tastes.relations)
-    chosen = np.ones(kinds.shape, dtype=bool)
+    first = np.ones(kinds.shape, dtype=bool)
     if kinds.size > _FEW_PRODUCTS and system.pinned is None:
-        # The first facts bound the coordinates. Other products join once W breaks them.
-        chosen[beliefs.size + 1 :] = chosen[:, 2 * tastes.size :] = False
-    while True:
-        i, j = np.nonzero(chosen)
+        # The first facts bound the coordinates.
+        first[beliefs.size + 1 :] = first[:, 2 * tastes.size :] = False
+    chosen = first.ravel().nonzero()[0]
+
+    def solve(products: Array) -> Refutation | Array | None:
+        nonlocal chosen
+        chosen, (i, j) = products, np.divmod(products, max(1, kinds.shape[1]))
         left, right = widened(beliefs.forms[i], tastes.forms[j])
-        products = (left[:, :, None] * right[:, None, :]).reshape(len(i), system.flat.shape[1])
-        rows, relations = (
-            np.concatenate([system.flat, products]),
-            np.append(system.relations, kinds[i, j]),
-        )
+        outer = (left[:, :, None] * right[:, None, :]).reshape(len(i), system.flat.shape[1])
+        rows = np.concatenate([system.flat, outer])
+        relations = np.concatenate([system.relations, kinds.take(products)])
         answer = (linear.solve if exactly else linear.guess)(rows, relations, budget)
         if isinstance(answer, Mixture):
+            budget.count(150)
             return leaf(system, answer, i, j)
-        matrix = None if answer is None else answer.reshape(system.sizes)
-        if matrix is None or chosen.all():
-            break
+        return None if answer is None else answer.reshape(system.sizes)
+
+    def broken(matrix: Refutation | Array | None) -> Array:
+        if not isinstance(matrix, np.ndarray) or len(chosen) == kinds.size:
+            return chosen[:0]
         if exactly:
-            slack = np.where(
-                satisfied(product(product(beliefs.forms, matrix), tastes.forms.T), kinds), 0, -1
-            )
+            values = product(product(beliefs.forms, matrix), tastes.forms.T)
+            slack = np.where(satisfied(values, kinds), 0, -1).ravel()
         else:
-            slack = beliefs.units @ matrix @ tastes.units.T / np.abs(matrix).max()
-            slack += np.where(kinds == STRICT, -1e-9, 1e-9)
+            values = beliefs.units @ matrix @ tastes.units.T / np.abs(matrix).max()
+            slack = (values + np.where(kinds == STRICT, -_NOISE, _NOISE)).ravel()
         slack[chosen] = 0
-        broken = np.flatnonzero(slack < 0)
-        if not broken.size:
-            break
-        chosen.flat[broken[np.argsort(slack.flat[broken])[: matrix.size + 20]]] = True
-    return matrix
+        found = (slack < 0).nonzero()[0]
+        return found[np.argsort(slack[found], kind="stable")[: matrix.size + 20]]
+
+    return generate_rows(chosen, solve, broken, kinds.size)
+
+
+def refuted_alone(system: System) -> Array:
+    """Which rows the signs of the coordinates refute, as they do a choice of a dominated act."""
+    return refuted_by_signs(system, system.flat, system.relations)
+
+
+def refuted_by_signs(system: System, forms: Array, relations: Array) -> Array:
+    """Which of these forms on W cannot stand so to zero, given the signs of W's entries."""
+    refuted = forms.max(axis=1, initial=0) == 0
+    if (ties := relations == TIE).any():
+        refuted |= ties & (forms.min(axis=1, initial=0) == 0)
+    if refuted.any():
+        signs = system.signs
+        refuted &= ~forms[:, signs == 0].any(axis=1)
+        refuted &= (relations == STRICT) | forms[:, signs == STRICT].any(axis=1)
+    return refuted
+
+
+def _by_signs(system: System, rows: Array, weights: Array | None) -> Refutation:
+    """The leaf for a mixture of rows that is <= 0, or for one row either way round."""
+    if weights is None:
+        weights = np.array([-1 if system.flat[rows[0]].max(initial=0) > 0 else 1])
+    total = product(weights, system.flat[rows]).reshape(system.sizes)
+    (s, x), (beliefs, tastes) = total.nonzero(), system.cones
+    i, j = beliefs.axes[s], tastes.axes[x]
+    pairs = zip(beliefs.forms[i, s].tolist(), tastes.forms[j, x].tolist(), strict=True)
+    sizes = [a * b for a, b in pairs]
+    common = math.lcm(*sizes)
+    terms = [weight * common for weight in weights.tolist()]
+    terms += [-t * common // size for t, size in zip(total[s, x].tolist(), sizes, strict=True)]
+    indices, divisor = np.concatenate([rows, len(system.rows) + np.arange(len(i))]), math.gcd(*terms)
+    return leaf(system, Mixture(indices, integers([t // divisor for t in terms])), i, j)
+
+
+def _by_dual(system: System, budget: Budget) -> Refutation | Array | None:
+    """The relaxation with W >= 0 for its only products, solved for the weights of the rows.
+
+    That has an unknown for each row, not for each entry of W, and needs only some of the entries.
+    """
+    flat, count = system.flat, len(system.rows)
+    strict = (system.relations == STRICT).astype(np.int64)
+    on_weights = np.vstack([strict, np.eye(count, dtype=np.int64)[system.relations != TIE]])
+    kinds = np.where(system.signs > 0, WEAK, TIE)
+
+    def solve(entries: Array) -> tuple[Array, Mixture | Array]:
+        rows = np.concatenate([-flat[:, entries].T, on_weights])
+        relations = np.concatenate([kinds[entries], [STRICT], np.full(len(on_weights) - 1, WEAK)])
+        return entries, linear.solve(rows, relations, budget)
+
+    def failed(found: tuple[Array, Mixture | Array]) -> Array:
+        if isinstance(found[1], Mixture):
+            return found[0][:0]
+        return (~satisfied(-product(found[1], flat), kinds)).nonzero()[0]
+
+    used = flat.any(axis=0).nonzero()[0]
+    entries, answer = generate_rows(np.unique(spread(used, 3 * count)), solve, failed, 3 * count)
+    if not isinstance(answer, Mixture):
+        return _by_signs(system, answer.nonzero()[0], answer[answer != 0])
+    matrix, is_entry = np.zeros(flat.shape[1]), answer.indices < len(entries)
+    matrix[entries[answer.indices[is_entry]]] = linear.floats(answer.weights)[is_entry]
+    return matrix.reshape(system.sizes) if matrix.any() else None
 
 
 def leaf(system: System, mixture: Mixture, i: Array, j: Array) -> Refutation:

@@ -30,6 +30,7 @@ from representations.exact.threads import one_thread
 _MOST_BATCHES = 3  # that join a sample on the word of a descent that does not even fit it
 _FEW_ROWS = 24  # so few, and mostly ties, are best left to deduction
 _SMALL_TENSOR = 6000  # entries, below which the relaxation costs less than a descent
+_MOST_ENTRIES = 2_000_000  # in a batch of rows, so that memory fits the job
 _Z3_WORK = 0.3 * WORK_PER_SECOND  # its first turn, which is about what starting it costs
 _PROOF_WORK = 3 * WORK_PER_SECOND  # what a user would give for a proof that does not rest on Z3
 
@@ -50,48 +51,53 @@ def solve(
 def _solve_by_blocks(
     problem: BilinearProblem[Found], budget: Budget, hint: Found | None
 ) -> Found | Refutation:
-    solution, joint = hint, list[int]()
-    if hint is not None:
-        solution, stuck = _with_beliefs(problem, hint, 1, budget)
-    else:
+    joint: list[int] = []
+    if hint is None:
         # The last block is the likeliest to fail by itself, and the largest says most about b.
         alone = problem.part([problem.blocks[-1]])
         relaxed = relax(System.of(alone, first_sample(alone)), budget)
         if isinstance(relaxed, Refutation):
             return replace(relaxed, blocks=alone.blocks)
         owners = problem.owners(problem.rows)
-        stuck = [int(np.bincount(owners).argmax()) if owners.size else problem.blocks[0]]
-    while stuck:
-        joint += stuck
-        outcome = _JointSearch(problem.part(joint), budget).run()
-        if isinstance(outcome, Refutation):
-            return replace(outcome, blocks=tuple(joint))
-        beliefs = (solution.beliefs if solution else {}) | outcome.beliefs
-        solution, stuck = _with_beliefs(
-            problem, replace(outcome, beliefs=beliefs), len(joint), budget
-        )
-    assert solution is not None
-    return solution
+        joint = [int(np.bincount(owners).argmax()) if owners.size else problem.blocks[0]]
+    while True:
+        if joint:
+            outcome = _JointSearch(problem.part(joint), budget).run()
+            if isinstance(outcome, Refutation):
+                return replace(outcome, blocks=tuple(joint))
+            hint = replace(outcome, beliefs=(hint.beliefs if hint else {}) | outcome.beliefs)
+        assert hint is not None
+        found, stuck = _with_beliefs(problem, hint, max(1, len(joint)), budget)
+        if isinstance(found, Refutation) or not stuck:
+            return found
+        hint, joint = found, joint + stuck
 
 
 def _with_beliefs(
     problem: BilinearProblem[Found], solution: Found, most_stuck: int, budget: Budget
-) -> tuple[Found, list[int]]:
+) -> tuple[Found | Refutation, list[int]]:
     """New beliefs, under the same utility, where they are wanted; and blocks that have none."""
-    rows = problem.rows[np.isin(problem.owners(problem.rows), list(solution.beliefs))]
+    budget.spend(150 + 20 * len(problem.blocks) + len(problem.rows) / 10)
+    rows = problem.rows
+    if any(block not in solution.beliefs for block in problem.blocks):
+        rows = rows[np.isin(problem.owners(rows), list(solution.beliefs))]
     failing = set(problem.owners(rows[problem.fails(solution, rows)]).tolist())
     wanted = [b for b in problem.blocks if b in failing or b not in solution.beliefs]
-    if not is_rational(solution.utility):
+    if not wanted or not is_rational(solution.utility):
         return solution, wanted
-    beliefs, stuck, tastes = dict(solution.beliefs), [], ray(solution.utility)
-    for block in wanted:
+    simple = problem.simple_beliefs(solution.utility, wanted)
+    beliefs, stuck, is_only_utility = solution.beliefs | simple, [], problem.taste_cone().is_ray
+    for block in (block for block in wanted if block not in simple):
+        tastes = None if is_only_utility else ray(solution.utility)
         outcome = _JointSearch(problem.part([block]), budget, tastes).run()
-        if isinstance(outcome, Refutation):
+        if not isinstance(outcome, Refutation):
+            beliefs.update(outcome.beliefs)
+        elif is_only_utility:
+            return replace(outcome, blocks=(block,)), []
+        else:
             stuck.append(block)
             if len(stuck) == most_stuck:
                 break
-        else:
-            beliefs.update(outcome.beliefs)
     return replace(solution, beliefs=beliefs), stuck
 
 
@@ -102,7 +108,9 @@ class _JointSearch(Generic[Found]):
         self, problem: BilinearProblem[Found], budget: Budget, tastes: Cone | None = None
     ) -> None:
         self.problem, self.budget, self.tastes = problem, budget, tastes
-        self.batch = max(BATCH, 3 * problem.unknowns)
+        # Three rows for each unknown usually settle it.
+        unknowns = max(1, problem.unknowns)
+        self.batch = min(max(BATCH, 3 * unknowns), _MOST_ENTRIES // unknowns + 1)
         self.start: Point | None = None  # where the last descent ended
         self.sampled = 0
 

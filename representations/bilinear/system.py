@@ -17,6 +17,7 @@ from representations.bilinear.problem import BilinearProblem, Solution
 from representations.bilinear.proof import BeliefForm
 from representations.exact.linear import unit_rows
 
+_WIDE = 2000  # entries of W; their products take 32 MB, and a search holds several copies
 BELIEFS, TASTES = 0, 1
 Point = tuple[Array, Array]  # coordinates of the beliefs and of the utility, exact or in floats
 
@@ -62,6 +63,16 @@ class System:
         return problem.by_block(self.rows, masses[:, :, None], bases)[:, :, 0]
 
     @cached_property
+    def signs(self) -> Array:
+        """For each entry of W, the relation to zero that the cones' `signs` give it, or 0."""
+        return np.minimum.outer(self.cones[BELIEFS].signs, self.cones[TASTES].signs).ravel()
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether the products of the facts would be too many to write out."""
+        return min(self.sizes) > 1 and self.sizes[0] * self.sizes[1] > _WIDE
+
+    @cached_property
     def all_relations(self) -> Array:
         """The relations of the rows, then of the facts on beliefs, then of those on tastes."""
         return np.concatenate([self.relations, *(cone.relations for cone in self.cones)])
@@ -69,12 +80,7 @@ class System:
     @cached_property
     def pinned(self) -> int | None:
         """A side that is known up to a positive factor, which makes the system linear."""
-        return next(filter(self.is_ray, (TASTES, BELIEFS)), None)
-
-    def is_ray(self, side: int) -> bool:
-        cone = self.cones[side]
-        is_pointed_line = cone.size == 1 and bool(np.any(cone.relations == STRICT))
-        return is_pointed_line and any(self.allows(side, np.array([sign])) for sign in (1, -1))
+        return next((side for side in (TASTES, BELIEFS) if self.cones[side].is_ray), None)
 
     def only(self, kept: Array) -> "System":
         return System(

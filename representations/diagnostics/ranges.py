@@ -148,7 +148,7 @@ class Identification:
         if quantity.about == UTILITY and order and quantity.mask[[order[0], order[-1]]].any():
             return True
         side = TASTES if quantity.about == UTILITY else BELIEFS
-        return not self.nulls_allowed and (self._deduced.is_ray(side) or self._is_unique)
+        return not self.nulls_allowed and (self._deduced.cones[side].is_ray or self._is_unique)
 
     @cached_property
     def _is_unique(self) -> bool:

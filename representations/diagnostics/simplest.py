@@ -24,8 +24,12 @@ def simplest(problem: Problem, solution: Solution, budget: Budget) -> Solution:
         solution = _widest(problem, solution, budget)
     if solution.is_rational:
         with suppress(Exhausted):
-            for free in (UTILITY, *solution.beliefs):
-                solution = _rounder(CrossSection.of(problem, solution, free), budget)
+            solution = _rounder(CrossSection.of(problem, solution, UTILITY), budget)
+            simple = problem.simple_beliefs(solution.utility, list(solution.beliefs))
+            solution = Solution(solution.utility, solution.beliefs | simple)
+            for free in solution.beliefs:
+                if free not in simple and free not in problem.settings:
+                    solution = _rounder(CrossSection.of(problem, solution, free), budget)
     return solution
 
 

@@ -41,6 +41,7 @@ class Root:
         self.coefficients = coefficients
         self.polynomial = flint.fmpq_poly(coefficients)
         _, self.low, self.high = _isolate(coefficients, near)
+        self._nested = {0: (_rational(self.low), _rational(self.high))}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Root, (self.coefficients, (self.low + self.high) / 2)
@@ -52,18 +53,23 @@ class Root:
     def enclose(self, polynomial: flint.fmpq_poly, bits: int) -> Fraction:
         """A polynomial's value, which is not zero, to a relative error of 2**-bits."""
         slopes = flint.fmpq_poly([abs(each) for each in polynomial.derivative().coeffs()])
+        # Always from the widest interval, so that no answer depends on what was asked before.
+        depth = 0
         while True:
-            low, high = _rational(self.low), _rational(self.high)
+            low, high = self._nested[depth]
             value = polynomial(low)
             if slopes(max(abs(low), abs(high))) * (high - low) * 2**bits < abs(value):
                 return _fraction(value)
-            rising = self.polynomial(high) > 0
-            for _ in range(32):
-                middle = (low + high) / 2
-                low, high = (
-                    (low, middle) if (self.polynomial(middle) > 0) == rising else (middle, high)
-                )
-            self.low, self.high = _fraction(low), _fraction(high)
+            depth += 1
+            if depth not in self._nested:
+                self._nested[depth] = self._bisected(low, high, 32 * depth)
+
+    def _bisected(self, low: Any, high: Any, times: int) -> tuple[Any, Any]:
+        rising = self.polynomial(high) > 0
+        for _ in range(times):
+            middle = (low + high) / 2
+            low, high = (low, middle) if (self.polynomial(middle) > 0) == rising else (middle, high)
+        return low, high
 
 
 @total_ordering
@@ -128,6 +134,9 @@ class Algebraic:
 
     def __neg__(self) -> Any:
         return self * -1
+
+    def __abs__(self) -> Any:
+        return -self if self < 0 else self
 
     def __sub__(self, other: Any) -> Any:
         return self + -other

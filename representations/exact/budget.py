@@ -34,7 +34,17 @@ class Budget:
         """Count the work that comes next. Raises Exhausted if none was left."""
         if not self.remaining:
             raise Exhausted
+        self.count(work)
+
+    def count(self, work: float) -> None:
+        """Count work that is already done, as a solver's is once it says how long it ran."""
         self._meter.spent += work
+
+    def out_of_time(self) -> Exhausted:
+        """What to raise when a solver has stopped at the time limit."""
+        self._meter.end = -math.inf
+        self._meter.timed_out = True
+        return Exhausted()
 
     @property
     def remaining(self) -> float:

@@ -1,4 +1,4 @@
-"""Linear programmes in floats, by HiGHS."""
+"""Linear programmes in floats, by HiGHS. What it finds is a hint, which the caller confirms."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
@@ -9,7 +9,11 @@ from scipy.sparse import csr_array
 
 from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE
-from representations.exact.budget import Budget
+from representations.exact.budget import Budget, Exhausted
+
+_SHORT = 5000  # nonzeros; a run is then too short for presolve to pay or for Ctrl-C to wait on
+_TOLERANCE = 1e-10  # the tightest that HiGHS accepts
+_MOST_PIVOTS = 2**31 - 1  # HiGHS counts in 32 bits
 
 
 def widest_point(rows: Array, relations: Array, budget: Budget) -> tuple[Array | None, Array]:
@@ -21,7 +25,7 @@ def widest_point(rows: Array, relations: Array, budget: Budget) -> tuple[Array |
     if found is None:
         return None, np.zeros(len(rows))
     point, weights = found
-    return (point[:-1] if point[-1] > 1e-11 else None), weights
+    return (point[:-1] if point[-1] > _TOLERANCE / 10 else None), weights
 
 
 def largest_ratio(
@@ -55,40 +59,71 @@ def _maximise(
     budget: Budget,
 ) -> tuple[Array, Array] | None:
     """The best point and the rows' multipliers, or None on any status but optimal."""
-    budget.spend()
-    solver, width, sparse = highspy.Highs(), len(gains), csr_array(matrix)
-    is_short = sparse.nnz < 5000
-    options = {
-        "output_flag": False,
-        "presolve": "off" if is_short else "on",
-        "primal_feasibility_tolerance": 1e-10,
-        "dual_feasibility_tolerance": 1e-10,
-        "time_limit": budget.seconds_left,
-    }
-    for option, value in options.items():
-        solver.setOptionValue(option, value)
+    solver, width, sparse = new_solver(), len(gains), csr_array(matrix)
+    budget.spend(500 + sparse.nnz / 4)
+    solver.setOptionValue("presolve", "off" if sparse.nnz < _SHORT else "on")
     solver.addVars(width, np.full(width, bounds[0], float), np.full(width, bounds[1], float))
     solver.changeColsCost(width, np.arange(width, dtype=np.int32), -gains)
     ceilings = np.where(equal, floors, np.inf)
     solver.addRows(
         len(floors), floors, ceilings, sparse.nnz, sparse.indptr[:-1], sparse.indices, sparse.data
     )
-    if is_short:
-        solver.run()
-    else:
-        _run_interruptibly(solver)
-    budget.spend()
-    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+    if run(solver, budget) != highspy.HighsModelStatus.kOptimal:
         return None
     solution = solver.getSolution()
     return np.array(solution.col_value), np.array(solution.row_dual)
+
+
+def new_solver() -> highspy.Highs:
+    """A silent solver with tight tolerances. Start it with `run`."""
+    solver = highspy.Highs()
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("primal_feasibility_tolerance", _TOLERANCE)
+    solver.setOptionValue("dual_feasibility_tolerance", _TOLERANCE)
+    return solver
+
+
+def run(solver: highspy.Highs, budget: Budget) -> highspy.HighsModelStatus:
+    """Solve for as many pivots as the budget allows, and charge them. Raises Exhausted."""
+    nonzeros = solver.getNumNz()
+    pivot = 3 + nonzeros / 150 + solver.getNumRow() / 50  # the work of one
+    budget.spend(60 + nonzeros / 20)
+    pivots = int(min(budget.remaining / pivot + 1, _MOST_PIVOTS))
+    solver.setOptionValue("simplex_iteration_limit", pivots)
+    # Its clock runs on from one solve to the next.
+    solver.setOptionValue("time_limit", solver.getRunTime() + budget.seconds_left)
+    if nonzeros < _SHORT:
+        _run_leaving_no_threads(solver)
+    else:
+        _run_interruptibly(solver)
+    status = solver.getModelStatus()
+    if status == highspy.HighsModelStatus.kTimeLimit:
+        raise budget.out_of_time()
+    if status == highspy.HighsModelStatus.kIterationLimit:
+        budget.count(pivot * pivots)
+        raise Exhausted
+    budget.count(pivot * max(0, solver.getInfoValue("simplex_iteration_count")[1]))
+    return status
+
+
+def _run_leaving_no_threads(solver: highspy.Highs) -> None:
+    """A first run fixes the number of threads for all later ones, which the user may want to set.
+
+    So the pool that a run starts is closed again. If the user's is there, HiGHS refuses ours.
+    """
+    solver.setOptionValue("threads", 1)
+    if solver.run() == highspy.HighsStatus.kError:
+        solver.setOptionValue("threads", 0)
+        solver.run()
+    else:
+        highspy.Highs.resetGlobalScheduler(False)
 
 
 def _run_interruptibly(solver: highspy.Highs) -> None:
     """HiGHS never looks at signals, so it gets a thread and this one stays free to see Ctrl-C."""
     solver.HandleUserInterrupt = True
     with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(solver.run)
+        running = pool.submit(_run_leaving_no_threads, solver)
         try:
             while not wait([running], timeout=0.1).done:
                 pass

@@ -1,12 +1,15 @@
-"""Keep BLAS on one thread while searching.
+"""Keep BLAS on one thread while searching, and leave it as it was found.
 
 The matrices are small. NumPy's and SciPy's thread pools only spin against each other on them, and
-on a busy machine that makes a step a hundred times slower.
+on a busy machine that makes a step a hundred times slower. One thread also adds in one order.
 """
 
 from contextlib import nullcontext
 from functools import cache
+from threading import Lock
 from typing import Any
+
+_FEW_ENTRIES = 2000  # BLAS starts no threads for so few
 
 
 @cache
@@ -17,6 +20,28 @@ def _controller() -> Any:
     return ThreadpoolController()
 
 
+class _Limit:
+    """The setting is the whole process's, so the first search sets it and the last restores it."""
+
+    def __init__(self) -> None:
+        self._lock, self._searches = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._searches:
+                self._limiter = _controller().limit(limits=1, user_api="blas")
+            self._searches += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._searches -= 1
+            if not self._searches:
+                self._limiter.restore_original_limits()
+
+
+_LIMIT = _Limit()
+
+
 def one_thread(entries: int) -> Any:
-    """A context for work on this many matrix entries. BLAS starts no threads for very few."""
-    return _controller().limit(limits=1, user_api="blas") if entries > 2000 else nullcontext()
+    """A context for work on this many matrix entries."""
+    return _LIMIT if entries > _FEW_ENTRIES else nullcontext()

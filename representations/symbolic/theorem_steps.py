@@ -10,6 +10,7 @@ import sympy
 from sympy.printing.smtlib import smtlib_code
 
 from representations.exact import smt
+from representations.exact.budget import Budget, Exhausted
 
 Formula = Any  # a SymPy relation, or a Boolean combination of them
 sgn = sympy.Function("sgn")
@@ -119,7 +120,10 @@ def as_text(formula: Formula) -> str:
 
 @lru_cache(maxsize=256)
 def _solve(script: str, names: tuple[str, ...], seconds: float) -> list[Fraction] | bool | None:
-    return smt.solve(script, list(names), seconds)
+    try:
+        return smt.solve(script, list(names), Budget(seconds))
+    except Exhausted:
+        return None
 
 
 def _without_division(claim: Formula) -> Formula:

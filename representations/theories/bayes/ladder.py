@@ -4,43 +4,29 @@
 2. constant_act_consistency: the same, with one utility.
 3. consequentialism: the same, with each belief on its event.
 4. dynamic_consistency: the same, with Bayes' rule.
+
+A setting is a starting point, not news, so on every rung the assumptions bind there as at Ω.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
-from typing import Any
 
 import numpy as np
 
 from axioms.preferences.family import Family
+from axioms.support.arrays import product
 from representations.bilinear.search import solve
-from representations.diagnostics.simplest import simplest
-from representations.exact.algebraic import Number
+from representations.exact import linear
 from representations.exact.budget import WORK_PER_SECOND, Budget, Exhausted
+from representations.theories.assumed import prior_cone, utility_cone
 from representations.theories.bayes.problem import PRIOR, Problem, Solution
-from representations.theories.bayes.representation import (
-    Belief,
-    named_belief,
-    named_utility,
-    reproduces,
-)
 
 RUNGS = ("expected_utility", "constant_act_consistency", "consequentialism", "dynamic_consistency")
 
-
-@dataclass(frozen=True)
-class Updating:
-    """Beliefs that fit each event by itself, beside what Bayes' rule makes of the prior.
-
-    `bayes` is None for an event to which that prior gives no mass.
-    """
-
-    utility: Mapping[Any, Number]
-    prior: Belief
-    fitted: Mapping[str, Belief]
-    bayes: Mapping[str, Belief | None]
+# The first turns of a rung, and of one event with so many rows. Only speed rests on them.
+_RUNG_WORK = 0.2 * WORK_PER_SECOND
+_EVENT_WORK, _ROW_WORK = 0.05 * WORK_PER_SECOND, 250
 
 
 def climb(
@@ -53,13 +39,15 @@ def climb(
     """
     first = dict.fromkeys(family.event[suspects].tolist())
     events = [*first, *(e for e in range(len(family.events)) if e not in first)]
-    apart = replace(Problem.of(family), blocks=tuple(events[::-1]))
+    apart = with_own_beliefs(family, events[::-1])
+    hint = hint or _textbook_agent(family, budget)
     if hint is not None:
         unsettled = set(family.event[hint.fails(family, apart.rows)].tolist())
         events = [event for event in events if event in unsettled]
         hint = Solution(hint.utility, dict(enumerate(hint.weights(family))))
     # The more comparisons an event has, the likelier it is to fail.
-    turns = dict.fromkeys(sorted(events, key=lambda event: -len(family.by_event[event])), 0)
+    events.sort(key=lambda event: -len(family.by_event[event]))
+    turns = dict.fromkeys(events, 0)
     met, failed = 0, 4  # rungs up to `met` can be met, and those from `failed` on cannot
     # One rung may be hard where another settles the matter, so they take turns.
     for turn in count():
@@ -67,10 +55,10 @@ def climb(
             if not met < rung < failed:
                 continue
             budget.spend()
-            soon = budget if failed - met == 2 else budget.within(0.3 * WORK_PER_SECOND * 4**turn)
+            soon = budget if failed - met == 2 else budget.within(_RUNG_WORK * 4**turn)
             with suppress(Exhausted):
                 if rung == 1:
-                    passed = _each_alone(apart, turns, soon)
+                    passed = _each_alone(replace(apart, confined=False), hint, turns, soon)
                 else:
                     outcome = solve(replace(apart, confined=rung == 3), soon, hint)
                     passed = isinstance(outcome, Solution)
@@ -82,43 +70,42 @@ def climb(
     return RUNGS[met], None
 
 
-def _each_alone(apart: Problem, turns: dict[int, int], budget: Budget) -> bool:
+def with_own_beliefs(family: Family, events: list[int]) -> Problem:
+    """The family's problem when these events, Ω among them, need not follow Bayes' rule."""
+    settings = tuple(event for event in events if event != PRIOR and family.is_start[event])
+    return Problem(family, np.arange(len(family)), tuple(events), settings=settings)
+
+
+def _textbook_agent(family: Family, budget: Budget) -> Solution | None:
+    """If the assumptions leave one utility: that, and a prior that meets them."""
+    tastes = utility_cone(family.design, assumed=True)
+    if not tastes.is_ray:
+        return None
+    cones = tastes, prior_cone(family.design.assumptions, len(family.states))
+    points = [linear.solve(cone.forms, cone.relations, budget) for cone in cones]
+    assert isinstance(points[0], np.ndarray) and isinstance(points[1], np.ndarray)
+    return Solution(product(tastes.basis, points[0]), {PRIOR: product(cones[1].basis, points[1])})
+
+
+def _each_alone(
+    apart: Problem, hint: Solution | None, turns: dict[int, int], budget: Budget
+) -> bool:
     """Whether each event has expected utility. Events that do are struck off.
 
     The rest take turns, each time for longer, so a hard one hides no easy one.
     """
+    if hint is not None and hint.is_rational:
+        for event in apart.simple_beliefs(hint.utility, list(turns)):
+            del turns[event]
     while turns:
         event = min(turns, key=turns.__getitem__)
-        alone = replace(apart.part([event]), confined=False, assumed=event == PRIOR)
-        soon = budget.within((0.1 + len(alone.rows) / 4000) * WORK_PER_SECOND * 3 ** turns[event])
+        alone = replace(apart.part([event]), assumed=bool(apart.family.is_start[event]))
+        soon = budget.within((_EVENT_WORK + _ROW_WORK * len(alone.rows)) * 3 ** turns[event])
         try:
             if alone.rows.size and not isinstance(solve(alone, soon), Solution):
                 return False
             del turns[event]
         except Exhausted:
-            budget.spend()
             turns[event] += 1
+            budget.spend()
     return True
-
-
-def updating(family: Family, solution: Solution, budget: Budget) -> Updating:
-    """Describe a solution of the third rung, keeping to Bayes' rule wherever it fits."""
-    apart = replace(Problem.of(family), blocks=tuple(solution.beliefs))
-    solution = simplest(apart, solution, budget)
-    prior = solution.beliefs[PRIOR]
-    by_bayes = Solution(solution.utility, {PRIOR: prior})
-    misfits = np.unique(family.event[by_bayes.fails(family, apart.rows)]).tolist()
-    solution = Solution(solution.utility, {e: solution.beliefs[e] for e in (PRIOR, *misfits)})
-    if not reproduces(family, solution):
-        raise AssertionError("the search returned beliefs that do not fit")
-    fitted, bayes = solution.weights(family), by_bayes.weights(family)
-    named = {name: event for name, event in family.conditioned_on.items() if event != PRIOR}
-    return Updating(
-        named_utility(family, solution.utility),
-        named_belief(family, prior, PRIOR),
-        {name: named_belief(family, fitted[event], event) for name, event in named.items()},
-        {
-            name: named_belief(family, bayes[event], event) if np.any(bayes[event] != 0) else None
-            for name, event in named.items()
-        },
-    )

@@ -5,6 +5,7 @@ if A has one, and otherwise the prior with its weights off A zeroed. Verdicts, n
 rungs of `fails_at`, conflicts and ranges are all this question with other fields.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -12,15 +13,17 @@ from typing import Self
 import numpy as np
 
 from axioms.preferences.family import Family
-from axioms.support.arrays import Array, classes, first_of_each, product, widened
+from axioms.support.arrays import Array, classes, first_of_each, integers, product, widened
 from axioms.support.relation import STRICT, satisfied
 from representations.bilinear import problem as bilinear
 from representations.bilinear.cone import GIVEN, NOT_NULL, Cone, side_by_side, weights_on
 from representations.bilinear.proof import Leaf, Product, Refutation
 from representations.exact.sampling import spread
+from representations.exact.two_unknowns import simplest_weights
 from representations.theories.assumed import prior_cone, utility_cone
 
 _FEW_STATES = 12  # up to here, looking for states to merge costs more than it saves
+_FEW_ROWS = 100  # at one event; more are quicker by a search than one at a time
 PRIOR = 0  # the prior is the belief of event 0, Ω
 UTILITY = -1
 
@@ -84,7 +87,8 @@ class Problem(bilinear.BilinearProblem[Solution]):
 
     Events that use the prior must have positive mass. So must each mask in `possible`, and the
     states in `null` have none. Unless `confined`, an event's own belief may lie anywhere in Ω.
-    Unless `assumed`, the utility may have any shape. The prior always obeys the assumptions.
+    Unless `assumed`, the utility may have any shape. The prior always obeys the assumptions,
+    and each block in `settings` has the conditional of a prior of its own that obeys them too.
     """
 
     family: Family
@@ -95,6 +99,7 @@ class Problem(bilinear.BilinearProblem[Solution]):
     null: Array | None = None
     possible: tuple[Array, ...] = ()
     conditions: tuple[Condition, ...] = ()
+    settings: tuple[int, ...] = ()
     wants_proof: bool = False
     merges_states: bool = True  # whether states that nothing tells apart may share their weight
 
@@ -104,7 +109,7 @@ class Problem(bilinear.BilinearProblem[Solution]):
         return cls(family, np.arange(len(family)))
 
     def part(self, blocks: list[int]) -> Self:
-        events = np.flatnonzero(np.isin(self.block_of, blocks)).tolist()
+        events = [event for event, block in enumerate(self.block_of.tolist()) if block in blocks]
         rows = np.sort(np.concatenate([self.family.by_event[event] for event in events]))
         if len(self.rows) < len(self.family):
             rows = np.intersect1d(rows, self.rows, assume_unique=True)
@@ -122,6 +127,15 @@ class Problem(bilinear.BilinearProblem[Solution]):
         owners = np.zeros(len(self.family.events), dtype=np.int64)
         owners[list(self.blocks)] = self.blocks
         return owners
+
+    @cached_property
+    def supports(self) -> Array:
+        """For each event, a mask of the states on which its belief may lie."""
+        if self.confined:
+            return self.family.events
+        supports = np.ones_like(self.family.events)
+        supports[list(self.settings)] = self.family.events[list(self.settings)]
+        return supports
 
     @cached_property
     def events(self) -> Array:
@@ -157,12 +171,16 @@ class Problem(bilinear.BilinearProblem[Solution]):
         assumed, count = family.design.assumptions, len(family.states)
         merges = self.merges_states and count > _FEW_STATES
         for block in self.blocks:
-            if block == PRIOR and (assumed.prior or assumed.possible or not merges):
+            is_start = block == PRIOR or block in self.settings
+            if is_start and (assumed.prior or assumed.possible or not merges):
                 cone = prior_cone(assumed, count)
             else:
                 parts = self._alike_states if merges else np.eye(count, dtype=bool)
-                cone = weights_on(parts[parts @ family.events[block]] if self.confined else parts)
-            cone = self._as_prior(cone, rows) if block == PRIOR else cone
+                cone = weights_on(parts[parts @ self.supports[block]])
+            if block == PRIOR:
+                cone = self._as_prior(cone, rows)
+            elif is_start:
+                cone = cone.given(family.events[[block]].astype(np.int64), STRICT)
             cones.append(self._conditioned(cone, block))
         return side_by_side(cones)
 
@@ -204,9 +222,8 @@ class Problem(bilinear.BilinearProblem[Solution]):
         kinds = None if is_unreduced else first_of_each(family.alike_states)
         prizes = product(family.numerators, tastes.basis)
         matrices = family.differences(family.left[rows], family.right[rows], prizes, kinds)
-        if self.confined:
-            events = family.events if kinds is None else family.events[:, kinds]
-            matrices *= events[family.event[rows], :, None]
+        supports = self.supports if kinds is None else self.supports[:, kinds]
+        matrices *= supports[family.event[rows], :, None]
         if kinds is None:
             return matrices
         members = (family.alike_states[kinds, None] == family.alike_states).astype(np.int64)
@@ -214,7 +231,8 @@ class Problem(bilinear.BilinearProblem[Solution]):
         return self.by_block(rows, matrices, product(members, bases))
 
     def solution(self, utility: Array, beliefs: dict[int, Array]) -> Solution:
-        return Solution(utility, beliefs)
+        starts = {e: beliefs[e] * self.family.events[e] for e in self.settings if e in beliefs}
+        return Solution(utility, beliefs | starts)
 
     def gaps(self, solution: Solution, rows: Array) -> Array:
         return solution.gaps(self.family, rows)
@@ -259,8 +277,36 @@ class Problem(bilinear.BilinearProblem[Solution]):
         return Refutation(Leaf(comparisons, products), frozenset(tags), frozenset(needs))
 
     def masses(self, rows: Array) -> Array:
-        events = self.family.event[rows]
-        return self.family.events[events if self.confined else 0 * events].astype(np.int64)
+        return self.supports[self.family.event[rows]].astype(np.int64)
+
+    def simple_beliefs(self, utility: Array, blocks: list[int]) -> dict[int, Array]:
+        """Where an event's rows see just two kinds of state, as bets on one hypothesis do."""
+        family, beliefs = self.family, {}
+        bound = {PRIOR, *self.settings, *(condition.about for condition in self.conditions)}
+        events = {e: family.by_event[e] for e in blocks if e not in bound}
+        if len(self.rows) < len(family):
+            events = {e: np.intersect1d(rows, self.rows) for e, rows in events.items()}
+        events = {e: rows for e, rows in events.items() if 0 < len(rows) <= _FEW_ROWS}
+        if not events:
+            return {}
+        rows = np.concatenate(list(events.values()))
+        prizes = product(family.numerators, utility[:, None])
+        gaps = family.differences(family.left[rows], family.right[rows], prizes)[:, :, 0]
+        relations, end = family.relation[rows].tolist(), 0
+        for event, own in events.items():
+            start, end, inside = end, end + len(own), self.supports[event].nonzero()[0]
+            columns = list(map(tuple, gaps[start:end].take(inside, axis=1).T.tolist()))
+            first, *others = dict.fromkeys(columns)
+            second = others[0] if others else first
+            if len(others) < 2 and (odds := simplest_weights(first, second, relations[start:end])):
+                # Each kind's weight is spread evenly over its states.
+                shares = {second: odds[1] * columns.count(first)}
+                shares[first] = odds[0] * columns.count(second)
+                divisor = math.gcd(*shares.values())
+                weights = integers([shares[column] // divisor for column in columns])
+                beliefs[event] = np.zeros(len(family.states), dtype=weights.dtype)
+                beliefs[event][inside] = weights
+        return beliefs
 
     def local_part(self, failed: Array, sizes: tuple[int, int]) -> Self | None:
         """The smallest event of these rows by itself, which is where slips show best."""
