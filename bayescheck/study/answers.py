@@ -1,0 +1,157 @@
+"""A row for each answer, for going on in R or Stata.
+
+The Bayesian answer is the design's: what some Bayesian who meets the assumptions would say to this
+question alone. Where the odds and the utility are known it is read off the posterior. Elsewhere
+each way to answer is put to the solver, once for each distinct question.
+"""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import cache
+from itertools import repeat
+
+import numpy as np
+
+from axioms.preferences.design import Design
+from axioms.preferences.family import Family
+from axioms.support.numbers import decimal_text
+from axioms.support.relation import SYMBOLS, TIE
+from bayescheck.records.answers import Answer, Assessment
+from bayescheck.subjects.odds import belief_of, odds_of
+from bayescheck.subjects.question import Question, extremes
+from bayescheck.subjects.subject import Reply, Subject
+from representations.diagnostics.distance import Distance
+from representations.diagnostics.ranges import Identification, Quantity
+from representations.exact.budget import WORK_PER_SECOND, Budget
+from representations.theories.bayes.problem import Problem
+from representations.theories.bayes.verdict import BAYESIAN, UNDECIDED, decide
+
+_WORK = 2 * WORK_PER_SECOND  # for one question, which takes a thousandth of that as a rule
+_GAP = Fraction(1, 10**6)
+
+
+def answers_of(
+    subjects: Iterable[Subject], distances: Iterable[Distance | None] | None = None
+) -> Iterator[Answer]:
+    """The subjects' answers in order. Without their `distances`, `dropped` is None."""
+    read = cache(_Reader().read)
+    for subject, distance in zip(subjects, distances or repeat(None), strict=False):
+        group, preset = tuple(subject.group.values()), len(subject.preset)
+        replies, rows = subject.replies.tolist(), subject.rows.tolist()
+        columns = [None] * len(rows) if subject.columns is None else subject.columns.tolist()
+        if not replies:  # a family file, whose comparisons are its answers
+            links, preset = subject.family.links.tolist(), 0
+            replies = [
+                Question(subject.design, "choice", e, (f, g)).reply([(f, relation, g)])
+                for f, relation, g, e in links
+            ]
+            rows, columns = subject.family.rows.tolist(), [None] * len(links)
+        drop = np.array(distance.drop if distance else [], dtype=np.int64) - 1
+        dropped = set((subject.answer_of[drop] - preset).tolist()) if len(drop) else set()
+        for place, (reply, row, column) in enumerate(zip(replies, rows, columns, strict=True)):
+            yield Answer(group, row or None, column, read(reply), distance and place in dropped)
+
+
+class _Reader:
+    """Remembers what it has worked out about each question."""
+
+    def __init__(self) -> None:
+        self._solved = cache(_solved)
+        self._range = cache(_range)
+        self._allowed = cache(self._allowed_answers)
+
+    def read(self, reply: Reply) -> Assessment:
+        question, odds, belief = reply.question, odds_of(reply.question), belief_of(reply)
+        design = question.design
+        posterior = odds and odds.posterior
+        ends: tuple[Fraction | float | None, ...] = (posterior, posterior)
+        if odds and posterior is None and (event := _states(question, odds.event)):
+            ends = self._range(design, event, question.given)
+        is_belief = question.kind == "belief"
+        return Assessment(
+            question.kind,
+            design.events.names[question.given] if question.given else None,
+            "|".join(design.acts.names[act] for act in question.acts),
+            odds and odds.event,
+            *_floats(odds and odds.prior, odds and odds.likelihood_ratio, posterior, *ends),
+            None
+            if is_belief
+            else self._allowed(
+                design,
+                question.kind,
+                question.given,
+                question.acts,
+                question.relation,
+                question.forced,
+            ),
+            _answer_text(reply),
+            *_floats(
+                reply.stated, *(belief if belief and belief.low <= belief.high else (None, None))
+            ),
+            self._is_bayesian(reply),
+        )
+
+    def _is_bayesian(self, reply: Reply) -> bool | None:
+        odds, belief = odds_of(reply.question), belief_of(reply)
+        posterior = odds and odds.posterior
+        # At an end of the interval, it turns on whether the choice is strict.
+        if (
+            belief
+            and posterior is not None
+            and (reply.stated is not None or posterior not in belief)
+        ):
+            return belief.low <= posterior <= belief.high
+        return self._solved(reply.question.design, reply.links)
+
+    def _allowed_answers(self, *fields: object) -> str | None:
+        question = Question(*fields)  # type: ignore[arg-type]
+        allowed = {_answer_text(r): self._is_bayesian(r) for r in question.options(ties=False)}
+        if None in allowed.values():
+            return None
+        return "|".join(text for text, is_so in allowed.items() if is_so) or "indifferent"
+
+
+def _solved(design: Design, links: tuple) -> bool | None:
+    verdict = decide(Problem.of(Family(design, links)), Budget(work=_WORK)).verdict
+    return None if verdict == UNDECIDED else verdict == BAYESIAN
+
+
+def _states(question: Question, name: str) -> frozenset[int] | None:
+    design = question.design
+    if question.kind == "belief":
+        best = design.lottery_number(extremes(design)[1])
+        return frozenset(
+            s for s, prize in enumerate(design.acts[question.acts[0]]) if prize == best
+        )
+    return design.states_of(name) if name in design.events.number_of else None
+
+
+def _range(design: Design, event: frozenset[int], given: int) -> tuple[float, float]:
+    """The least and greatest chance of the event after the news, on the assumptions alone."""
+    idle, budget = Family(design, [(0, TIE, 0, given)]), Budget(work=_WORK)
+    decision = decide(Problem.of(idle), budget)
+    if decision.verdict != BAYESIAN or decision.solution is None:
+        return 0.0, 1.0
+    quantity = Quantity(int(idle.event[0]), np.isin(np.arange(len(design.states)), list(event)))
+    asking = Identification(Problem.of(idle), decision.solution, nulls_allowed=False)
+    found = asking.ranges([quantity], _GAP, budget)[0].outer
+    return float(found.low), float(found.high)
+
+
+def _answer_text(reply: Reply) -> str:
+    """The answer as a table would have it."""
+    question, links = reply.question, reply.picked or reply.links
+    names = question.design.acts.names
+    if reply.stated is not None:
+        return decimal_text(reply.stated)
+    if question.kind == "list":
+        return next((names[f] for f, *_ in links if f != question.acts[0]), "never")
+    if all(relation == TIE for _, relation, _, _ in links):
+        return "indifferent"
+    if links[-1][1] != question.relation:
+        return f"{names[links[-1][0]]} {SYMBOLS[links[-1][1]]} {names[links[-1][2]]}"
+    return "|".join([names[links[0][0]], *(names[g] for _, r, g, _ in links if r == TIE)])
+
+
+def _floats(*numbers: Fraction | float | None) -> list[float | None]:
+    return [None if number is None else float(number) for number in numbers]
