@@ -6,48 +6,19 @@
 'violated'
 """
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-# Each name loads on first use, which keeps the command quick to start.
-_NAMES = {
-    "axioms.preferences.acts": ("Act", "Lottery"),
-    "axioms.preferences.builders": (
-        "from_arrays",
-        "from_comparisons",
-        "from_graphs",
-        "from_rankings",
-        "from_scores",
-        "to_graphs",
-    ),
-    "axioms.preferences.design": ("Design",),
-    "axioms.support.errors": ("InputError",),
-    "axioms.preferences.family": ("Family",),
-    "bayescheck.audit.counterexamples": (
-        "NotBayesian",
-        "assert_bayesian",
-        "audit_agent",
-        "find_counterexample",
-    ),
-    "bayescheck.audit.elicitation": ("elicit",),
-    "bayescheck.audit.questionnaire": ("questions",),
-    "bayescheck.analysis.check": ("check",),
-    "bayescheck.files.families": ("load", "save"),
-    "bayescheck.files.proofs": ("save_proof", "verify_proof"),
-    "bayescheck.report.hasse": ("to_dot",),
-    "bayescheck.report.plots": ("plot_distances", "plot_ranges", "plot_relation"),
-    "bayescheck.analysis.result": ("Result",),
-    "bayescheck.files.studies": ("load_study",),
-    "bayescheck.subjects.study": ("Study",),
-    "bayescheck.study.power": ("power",),
-    "bayescheck.study.running": ("Results", "check_study"),
-    "representations.exact.algebraic": ("Algebraic",),
-    "representations.models.model": ("by_value",),
-    "representations.symbolic.bayes": ("verify_bayes",),
-    "representations.symbolic.rules": ("check_rule",),
-    "representations.symbolic.theorem": ("derive_theorem",),
+# The stub is the one list of public names. Editors read it, and each name loads on first use,
+# which keeps the command quick to start.
+_HOMES = {
+    alias.name: line.module
+    for line in ast.parse(Path(__file__).with_suffix(".pyi").read_bytes()).body
+    if isinstance(line, ast.ImportFrom) and line.module
+    for alias in line.names
 }
-_HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_HOMES)
 
 

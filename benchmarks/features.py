@@ -43,7 +43,9 @@ def family_times(size, seed, folder):
         )
         for name in (*names, "to_html"):
             times[f"{name}, {agent}"] = once(
-                lambda result=result, name=name: result.work_out([name])
+                lambda result=result, name=name: (
+                    value() if callable(value := getattr(result, name)) else value
+                )
             )
         times[f"verify_proof, {agent}"] = once(
             lambda result=result: bayescheck.verify_proof(result.family, result.proof)

@@ -1,20 +1,23 @@
 """Check one family."""
 
-import math
-
 from axioms.preferences.family import Family
 from axioms.support.errors import InputError
+from bayescheck.analysis.analysis import Analysis
+from bayescheck.analysis.clock import TIME_LIMIT, Clock
+from bayescheck.analysis.request import Request
 from bayescheck.analysis.result import Result
 from bayescheck.subjects.subject import Subject
 from representations.theories.assumed import require_consistent
-
-TIME_LIMIT = 60.0
 
 
 def check(family: Family, time_limit: float | None = TIME_LIMIT) -> Result:
     """Decide, exactly, whether a Bayesian expected-utility maximiser makes these comparisons.
 
-    The verdict is worked out now and the rest when it is read, in `time_limit` seconds all told.
+    The verdict is worked out now, and the rest when it is read.
+
+    Args:
+        family: From `load`, or from a builder such as `from_comparisons`.
+        time_limit: Seconds for all the work on it, or None for no limit.
 
     >>> from bayescheck import from_comparisons
     >>> acts = {"on_a": [1, 0, 0], "on_b": [0, 1, 0]}
@@ -30,10 +33,6 @@ def check(family: Family, time_limit: float | None = TIME_LIMIT) -> Result:
     if not len(family):
         raise InputError("there are no comparisons.")
     require_consistent(family.design)
-    return Result.of(Subject.of(family), {"seconds": seconds(time_limit)})
-
-
-def seconds(time_limit: float | None) -> float:
-    if time_limit is not None and not time_limit >= 0:
-        raise InputError("the time limit should be a number of seconds, 0 or more.")
-    return math.inf if time_limit is None else time_limit
+    analysis = Analysis(Subject.of(family), Clock(time_limit))
+    analysis.verdict = analysis.decision.verdict
+    return Result(analysis.subject, analysis, Request())

@@ -1,48 +1,29 @@
 """What all representations of a family have in common."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from axioms.preferences.design import Design
-from axioms.preferences.family import Family, read_comparisons
+from axioms.preferences.family import Family, Link, read_comparisons
 from axioms.support.errors import InputError, unknown
 from axioms.support.numbers import exact
 from axioms.support.relation import STRICT, SYMBOLS, WEAK
+from bayescheck.analysis.clock import Clock
+from bayescheck.records.identified import Implication, Ranges
 from representations.diagnostics.ranges import Identification, Quantity, Range
 from representations.diagnostics.simplest import simplest
-from representations.exact.budget import Budget, Exhausted
+from representations.exact.budget import WORK_PER_SECOND, Budget, Exhausted
 from representations.theories.bayes.problem import PRIOR, UTILITY, Problem, Solution
 from representations.theories.bayes.representation import Representation
-from representations.theories.bayes.verdict import IF_NULL
-
-if TYPE_CHECKING:
-    from bayescheck.analysis.result import Result
+from representations.theories.bayes.verdict import IF_NULL, Decision
 
 GAP = Fraction(1, 100)
+_OVERVIEW_WORK = WORK_PER_SECOND  # every report of a Bayesian family waits for it
 _LISTED = 16  # of each kind of quantity, in the overview
-
-
-@dataclass(frozen=True)
-class Ranges:
-    """Ranges of utilities by outcome, of the prior by state or event, and of each posterior."""
-
-    utility: dict[Any, Range]
-    prior: dict[Any, Range]
-    posteriors: dict[str, dict[Any, Range]]
-
-
-@dataclass(frozen=True)
-class Implication:
-    """Whether every representation makes a comparison; None if time ran out."""
-
-    holds: bool | None
-    counterexample: Representation | None = None
-
-    def __bool__(self) -> bool:
-        return self.holds is True
 
 
 @dataclass(frozen=True)
@@ -50,59 +31,53 @@ class Identified:
     """Questions about all representations: those with no null event, if there are any.
 
     A range is exact where the problem is linear. Otherwise its ends are narrowed until they are
-    within `gap`, or `seconds` have passed; `Range.gap` says what was reached.
+    within `gap`, or `seconds` have passed; `Range.gap` says what was reached. With a `clock`,
+    questions come off its time limit instead.
     """
 
-    result: "Result"
+    family: Family
+    decision: Decision
+    clock: Clock | None = None
 
     def utility(self, outcome: Any, gap: object = GAP, seconds: float = 60) -> Range:
         """The range of u(outcome), with u running from 0 to 1."""
-        family = self.result.family
+        family = self.family
         number = family.design.outcome_number(outcome)
         if number is None:
             raise unknown("outcome", outcome, family.outcomes)
         quantity = Quantity(UTILITY, np.arange(len(family.outcomes)) == number)
-        return self._all.ranges([quantity], _gap(gap), Budget(seconds))[0]
+        with self._spending(seconds) as budget:
+            return self._all.ranges([quantity], _gap(gap), budget)[0]
 
     def probability(
         self, event: Any, given: Any = None, gap: object = GAP, seconds: float = 60
     ) -> Range:
         """The range of μ(event), or of μ_given(event)."""
-        budget, design = Budget(seconds), self.result.family.design
-        mask = _mask(design, event)
-        try:
-            asking, about = self._conditioning_on(given, budget)
-        except Exhausted:
-            return Range.unknown()
-        return asking.ranges([Quantity(about, mask)], _gap(gap), budget)[0]
+        mask = _mask(self.family.design, event)
+        with self._spending(seconds) as budget:
+            try:
+                asking, about = self._conditioning_on(given, budget)
+            except Exhausted:
+                return Range.unknown()
+            return asking.ranges([Quantity(about, mask)], _gap(gap), budget)[0]
 
     def implies(self, comparison: Any, seconds: float = 60) -> Implication:
         """Whether the data imply a comparison such as "f > g | A", or every link of a chain."""
-        budget, design = Budget(seconds), self.result.family.design.copy()
+        design = self.family.design.copy()
+        links = read_comparisons(design, [comparison])
         try:
-            for left, relation, right, event in read_comparisons(design, [comparison]):
-                better, worse = (design.act(design.acts.names[name]) for name in (left, right))
-                given = design.event(design.events.names[event])
-                asking = self._conditioning_on(given, budget)[0]
-                contraries = [
-                    (worse, SYMBOLS[WEAK if relation == STRICT else STRICT], better, given)
-                ]
-                if relation not in (STRICT, WEAK):
-                    contraries.append((better, ">", worse, given))
-                for contrary in contraries:
-                    family = asking.family.extended([contrary])
-                    problem = replace(Problem.of(family), possible=asking.problem.possible)
-                    if found := asking.ask(problem, budget):
-                        return Implication(
-                            False, Representation.of(family, simplest(problem, found, budget))
-                        )
+            with self._spending(seconds) as budget:
+                answers = (self._implies(link, design, budget) for link in links)
+                return next((answer for answer in answers if not answer), Implication(True))
         except Exhausted:
             return Implication(None)
-        return Implication(True)
 
-    def ranges(self, gap: object = GAP, seconds: float = 1) -> Ranges:
-        """An overview: utilities, and the probabilities of states or, if many, of named events."""
-        family = self.result.family
+    def ranges(self, gap: object = GAP, seconds: float | None = None) -> Ranges:
+        """An overview: utilities, and the probabilities of states or, if many, of named events.
+
+        With no `seconds` it does a fixed amount of work, about a second's, so that it repeats.
+        """
+        family = self.family
         design, count = family.design, len(family.outcomes)
         quantities = {
             (UTILITY, outcome): Quantity(UTILITY, np.arange(count) == number)
@@ -120,24 +95,43 @@ class Identified:
             for _, (label, mask) in zip(range(_LISTED), telling, strict=False):
                 quantities[about, label] = Quantity(about, mask)
         found: dict[int, dict[Any, Range]] = {UTILITY: {}, PRIOR: {}}
-        ranges = self._all.ranges(list(quantities.values()), _gap(gap), Budget(seconds))
+        with self._spending(seconds) as budget:
+            part = budget.within(_OVERVIEW_WORK) if seconds is None else budget
+            ranges = self._all.ranges(list(quantities.values()), _gap(gap), part)
         for (about, label), each in zip(quantities, ranges, strict=True):
             found.setdefault(about, {})[label] = each
         utility, prior = found.pop(UTILITY), found.pop(PRIOR)
         named_events = family.conditioned_on.items()
         return Ranges(utility, prior, {name: found[e] for name, e in named_events if e in found})
 
+    def _spending(self, seconds: float | None) -> AbstractContextManager[Budget]:
+        return self.clock.spending() if self.clock else nullcontext(Budget(seconds))
+
+    def _implies(self, link: Link, design: Design, budget: Budget) -> Implication:
+        left, relation, right, event = link
+        better, worse = (design.act(design.acts.names[name]) for name in (left, right))
+        given = design.event(design.events.names[event])
+        asking = self._conditioning_on(given, budget)[0]
+        contraries = [(worse, SYMBOLS[WEAK if relation == STRICT else STRICT], better, given)]
+        if relation not in (STRICT, WEAK):
+            contraries.append((better, ">", worse, given))
+        for contrary in contraries:
+            family = asking.family.extended([contrary])
+            problem = replace(Problem.of(family), possible=asking.problem.possible)
+            if found := asking.ask(problem, budget):
+                example = simplest(problem, found, budget.within(_OVERVIEW_WORK))
+                return Implication(False, Representation.of(family, example))
+        return Implication(True)
+
     @property
     def _all(self) -> Identification:
-        solution = self.result.decision.solution
+        solution = self.decision.solution
         assert solution is not None
-        return Identification(
-            Problem.of(self.result.family), solution, self.result.verdict == IF_NULL
-        )
+        return Identification(Problem.of(self.family), solution, self.decision.verdict == IF_NULL)
 
     def _conditioning_on(self, given: Any, budget: Budget) -> tuple[Identification, int]:
         """The representations that have a belief for an event, and that event's number."""
-        asking, family = self._all, self.result.family
+        asking, family = self._all, self.family
         for event in np.flatnonzero(np.all(family.events == _mask(family.design, given), axis=1)):
             return asking, int(event)
         idle = (family.outcomes[0], "~", family.outcomes[0], given)

@@ -1,43 +1,21 @@
-"""What would have to give for a violated family to pass: the assumed odds, or stated beliefs."""
+"""What would have to give for a violated family to pass: the odds, beliefs or strictness."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
 from axioms.preferences.assumptions import Assumptions
 from axioms.preferences.family import Family
+from axioms.support.relation import STRICT, WEAK
+from bayescheck.records.sensitivity import SLACK_STEP, OtherPrior, Slack
 from bayescheck.subjects.subject import Subject
 from representations.bilinear.search import solve
 from representations.exact.budget import Budget, Exhausted
 from representations.theories.bayes.problem import Problem, Solution
-from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, decide
+from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED, decide
 
-_STEPS = 10_000  # hundredths of a percentage point
-
-
-@dataclass(frozen=True)
-class OtherPrior:
-    """The verdict with a free prior, `keeping` the "likelihoods" of [signals] or "nothing"."""
-
-    verdict: str
-    keeping: str
-
-    @property
-    def fits(self) -> bool:
-        return self.verdict in (BAYESIAN, IF_NULL)
-
-
-@dataclass(frozen=True)
-class Slack:
-    """In percentage points: the family is Bayesian if each stated belief may be `upper` off.
-
-    It is not at `lower`. The two are 0.01 apart unless time ran out. `upper` is None if no slack
-    is known to be enough, as when the other answers are at fault.
-    """
-
-    lower: Fraction
-    upper: Fraction | None
+_STEPS = int(100 / SLACK_STEP)
 
 
 def other_prior(family: Family, budget: Budget) -> OtherPrior:
@@ -52,6 +30,16 @@ def other_prior(family: Family, budget: Budget) -> OtherPrior:
 def _with_free_prior(assumed: Assumptions) -> Assumptions:
     likelihoods = tuple(known for known in assumed.prior if known.is_likelihood)
     return replace(assumed, prior=likelihoods if likelihoods != assumed.prior else ())
+
+
+def passes_if_tied(subject: Subject, budget: Budget) -> bool | None:
+    """Whether it passes once a forced choice says only "at least as good". None if undecided."""
+    links = [*subject.preset]
+    for reply in subject.replies:
+        weak = [(f, WEAK if kind == STRICT else kind, g, e) for f, kind, g, e in reply.picked]
+        links += weak or reply.links
+    verdict = decide(Problem.of(Family(subject.design, links)), budget).verdict
+    return None if verdict == UNDECIDED else verdict in (BAYESIAN, IF_NULL)
 
 
 def least_slack(subject: Subject, budget: Budget) -> Slack:

@@ -2,8 +2,12 @@
 
 import io
 import os
+import signal
 import sys
+import threading
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -17,8 +21,31 @@ from bayescheck.cli.questions import questions
 from bayescheck.cli.verify import verify
 from bayescheck.extras import MissingExtra
 from bayescheck.files.escaping import printable
+from bayescheck.study.failures import WorkersLost
 
-BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
+BAD_INPUT, INTERNAL_ERROR, CLOSED_PIPE = 2, 70, 141
+_BY_SIGNAL = 128  # a shell's convention: this, plus the signal's number
+
+
+class _Stopped(KeyboardInterrupt):
+    """A signal other than Ctrl-C's. Finished work is saved in just the same way."""
+
+
+@contextmanager
+def _stopping_in_order() -> Iterator[None]:
+    def stop(number: int, _: object) -> None:
+        raise _Stopped(number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    taken = [n for n in numbers if is_main and signal.getsignal(n) == signal.SIG_DFL]
+    try:
+        for number in taken:
+            signal.signal(number, stop)
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
 
 
 class _Commands(click.Group):
@@ -28,8 +55,9 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
-            return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit):
+            with _stopping_in_order():
+                return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, SystemExit):
             raise
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -40,10 +68,13 @@ class _Commands(click.Group):
         except MemoryError:
             click.echo("The input is too large for the memory that is free.", err=True)
             ctx.exit(BAD_INPUT)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as stop:
             click.echo("Interrupted.", err=True)
-            ctx.exit(INTERRUPTED)
-        except Exception:
+            ctx.exit(_BY_SIGNAL + (stop.args[0] if isinstance(stop, _Stopped) else signal.SIGINT))
+        except WorkersLost as error:
+            click.echo(str(error), err=True)
+            ctx.exit(INTERNAL_ERROR)
+        except BaseException:  # a panic in a compiled library is no Exception
             traceback.print_exc()
             click.echo("This is a fault in bayescheck, not in your files.", err=True)
             ctx.exit(INTERNAL_ERROR)

@@ -25,8 +25,8 @@ reading = stacked(
     click.option(
         "--choices",
         type=click.Choice(["strict", "weak"]),
-        default="strict",
-        help="A chosen act is strictly better [strict], or at least as good.",
+        help="A chosen act is always strictly better, or only at least as good. By default it is "
+        "strictly better, unless the design makes the acts equal.",
     ),
     click.option(
         "--repeats",
@@ -34,7 +34,9 @@ reading = stacked(
         default="all",
         help="Keep every answer to a repeated question [all], or the commonest.",
     ),
-    click.option("--sheet", metavar="NAME", help="The workbook's sheet to read."),
+    click.option(
+        "--sheet", metavar="NAME", help="The workbook's sheet, or z-Tree's table, to read."
+    ),
 )
 running = stacked(
     click.option(

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def write_file(path: FilePath, content: str | bytes) -> None:
 def require_safe_outputs(
     inputs: Iterable[FilePath | None], outputs: Iterable[FilePath | None]
 ) -> None:
-    """Before any work is done, refuse outputs that would overwrite an input or each other."""
+    """Before any work is done, refuse outputs that cannot be written, or clash with a file in use."""
     taken = [Path(path) for path in inputs if path is not None]
     for output in (Path(path) for path in outputs if path is not None):
         for other in taken:
@@ -46,4 +47,11 @@ def require_safe_outputs(
         if output.is_dir() or not output.resolve().parent.is_dir():
             cause = "it is a folder" if output.is_dir() else "its folder does not exist"
             raise InputError(f"cannot write it: {cause}.", (str(output),))
+        try:
+            if output.is_file() or not output.exists():
+                tempfile.TemporaryFile(dir=output.resolve().parent).close()
+        except OSError as error:
+            raise InputError(f"cannot write it: {error.strerror}.", (str(output),)) from None
+        if output.exists() and not os.access(output, os.W_OK):
+            raise InputError("cannot write it: it is read-only.", (str(output),))
         taken.append(output)

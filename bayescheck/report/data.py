@@ -6,41 +6,46 @@ from typing import TYPE_CHECKING, Any
 from axioms.finding import Finding
 from axioms.preferences.design import Design
 from axioms.support.numbers import fraction_text
-from bayescheck.analysis.result import Result
+from bayescheck.records.identified import Queries
+from bayescheck.records.subject import FullRecord, Record
 from bayescheck.report.subject_table import rows_of
 from bayescheck.report.wording import proof_in_words
 from representations.exact.algebraic import Algebraic, Number
+from representations.theories.bayes.ladder import RUNGS
 
 if TYPE_CHECKING:
-    from bayescheck.analysis.identified import Ranges
-    from bayescheck.study.power import Power, Share
+    from bayescheck.records.identified import Ranges
+    from bayescheck.records.power import Power, Share
     from representations.diagnostics.ranges import Interval, Range
 
 
-def result_data(result: Result) -> dict[str, Any]:
-    subject, retest = result.subject, result.subject.retest
-    other, slack = result.other_prior, result.slack
+def record_data(record: FullRecord) -> dict[str, Any]:
+    subject, retest = record.subject, record.subject.retest
+    other, slack, conflict = record.other_prior, record.slack, record.conflict
     return {
-        "group": dict(result.group),
-        "verdict": result.verdict,
-        "fails_at": result.fails_at,
-        "axioms": {name: _finding(result, name, found) for name, found in result.axioms.items()},
-        "representation": representation_data(result.representation),
-        "conflict": result.conflict,
-        "conflict_minimal": result.conflict_minimal,
-        "conflict_comparisons": result.conflict and comparisons_data(result, result.conflict),
-        "distance": _distance(result),
-        "ranges": result.known_ranges and ranges_data(result.known_ranges),
+        "group": dict(record.group),
+        "verdict": record.verdict,
+        "fails_at": record.fails_at,
+        "axioms": {name: _finding(record, name, found) for name, found in record.axioms.items()},
+        "representation": representation_data(record.representation),
+        "conflict": conflict and conflict.comparisons,
+        "conflict_minimal": conflict and conflict.minimal,
+        "conflict_comparisons": conflict and comparisons_data(record, conflict.comparisons),
+        "distance": _distance(record),
+        "ranges": record.ranges and ranges_data(record.ranges),
+        "if_tied": record.if_tied,
         "other_prior": other and {"fits": other.fits, **vars(other)},
         "slack": slack
         and {end: None if n is None else fraction_text(n) for end, n in vars(slack).items()},
         "retest": retest and {**vars(retest), "rate": fraction_text(retest.rate)},
         "missing": subject.missing,
-        "proof": {"independent": result.proof_is_independent, "text": proof_in_words(result)},
-        "bayes_rule": _bayes_rule(result),
-        "updating": _updating(result),
+        "proof": {"independent": record.proof_is_independent, "text": proof_in_words(record)},
+        "bayes_rule": _bayes_rule(record),
+        "updating": _updating(record),
         "assumed": _assumed(subject.design),
-        "comparisons": len(result.family),
+        "comparisons": len(record.family),
+        "time_limit_reached": record.time_limit_reached,
+        **_queries(record.queries),
     }
 
 
@@ -60,13 +65,13 @@ def number_data(number: Number) -> Any:
     }
 
 
-def comparisons_data(result: Result, numbers: Iterable[int]) -> list[dict[str, Any]]:
+def comparisons_data(record: Record, numbers: Iterable[int]) -> list[dict[str, Any]]:
     return [
         {
             "number": n,
-            "row": result.family[n - 1].row,
-            "column": result.subject.column(n),
-            "text": str(result.family[n - 1]),
+            "row": record.family[n - 1].row,
+            "column": record.subject.column(n),
+            "text": str(record.family[n - 1]),
         }
         for n in numbers
     ]
@@ -126,29 +131,42 @@ def power_data(power: "Power") -> dict[str, Any]:
     }
 
 
-def _distance(result: Result) -> dict[str, Any] | None:
-    distance = result.known_distance
+def _queries(queries: Queries) -> dict[str, Any]:
+    ranges = {text: found and range_data(found) for text, found in queries.ranges.items()}
+    implications = {
+        text: None
+        if found is None
+        else {"holds": found.holds, "counterexample": representation_data(found.counterexample)}
+        for text, found in queries.implications.items()
+    }
+    return {key: value for key, value in (("range", ranges), ("implies", implications)) if value}
+
+
+def _distance(record: FullRecord) -> dict[str, Any] | None:
+    distance = record.distance
     if distance is None:
         return None
-    return {**vars(distance), "rows": rows_of(result, distance.drop)}
+    return {**vars(distance), "rows": rows_of(record, distance.drop)}
 
 
 def _numbers(values: Mapping[Any, Number] | None) -> dict[str, Any] | None:
     return None if values is None else {str(label): number_data(v) for label, v in values.items()}
 
 
-def _finding(result: Result, name: str, finding: Finding) -> dict[str, Any]:
+def _finding(record: FullRecord, name: str, finding: Finding) -> dict[str, Any]:
     witness = finding.witness and {
         "comparisons": list(finding.witness.comparisons),
-        "rows": [result.family[number - 1].row for number in finding.witness.comparisons],
+        "rows": [record.family[number - 1].row for number in finding.witness.comparisons],
         "text": finding.witness.reason,
     }
-    narrow = {"narrow": finding.narrow} if name == "dynamic_consistency" else {}
-    return {"status": finding.status, "witness": witness, **narrow}
+    data: dict[str, Any] = {"status": finding.status, "witness": witness}
+    if name == "dynamic_consistency":
+        data |= {"narrow": finding.narrow, "narrow_status": finding.narrow_status}
+    return data | {"can_be_met": record.can_meet(name)} if name in RUNGS else data
 
 
-def _bayes_rule(result: Result) -> dict[str, Any] | None:
-    if result.bayes_rule is None:
+def _bayes_rule(record: FullRecord) -> dict[str, Any] | None:
+    if record.bayes_rule is None:
         return None
     return {
         check.event: {
@@ -156,12 +174,12 @@ def _bayes_rule(result: Result) -> dict[str, Any] | None:
             "holds": check.holds,
             "residuals": _numbers(check.residuals),
         }
-        for check in result.bayes_rule
+        for check in record.bayes_rule
     }
 
 
-def _updating(result: Result) -> dict[str, Any] | None:
-    updating = result.updating
+def _updating(record: FullRecord) -> dict[str, Any] | None:
+    updating = record.updating
     if updating is None:
         return None
     return {

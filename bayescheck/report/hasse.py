@@ -8,19 +8,21 @@ import numpy as np
 
 from axioms.preferences.family import Family
 from axioms.support.relation import STRICT, SYMBOLS, TIE
-from bayescheck.analysis.result import Result
 from bayescheck.files.escaping import printable
+from bayescheck.records.subject import FullRecord
 
 MOST_ACTS = 30
 _SHELF = 4
 
 
-def offending(result: Result) -> set[int]:
+def offending(record: FullRecord) -> set[int]:
     """The indices of the comparisons in a witness or in the conflict."""
     cited = [
-        n for found in result.axioms.values() if found.witness for n in found.witness.comparisons
+        n for found in record.axioms.values() if found.witness for n in found.witness.comparisons
     ]
-    return {number - 1 for number in [*cited, *(result.conflict or ())]}
+    return {
+        number - 1 for number in [*cited, *(record.conflict.comparisons if record.conflict else ())]
+    }
 
 
 def hasse(family: Family, event: int, marked: Collection[int] = ()) -> nx.MultiDiGraph:
@@ -94,9 +96,9 @@ def _lay_out(diagram: nx.MultiDiGraph, downward: nx.DiGraph) -> None:
         across, bottom = across + width, max(bottom, top + len(layers))
 
 
-def to_dot(result: Result, given: Any = None) -> str:
+def dot_text(record: FullRecord, given: Any = None) -> str:
     """The Hasse diagram of the relation at an event (None is Ω), for Graphviz."""
-    diagram = hasse(result.family, result.family.event_number(given), offending(result))
+    diagram = hasse(record.family, record.family.event_number(given), offending(record))
 
     def text(label: str) -> str:
         return printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

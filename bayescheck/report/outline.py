@@ -5,98 +5,97 @@ from itertools import islice
 from typing import Any
 
 from axioms.support.numbers import decimal_text
-from bayescheck.analysis.result import Result
+from bayescheck.records.subject import FullRecord, Record
 from bayescheck.report import wording
+from bayescheck.report.axiom_table import axiom_section
 from bayescheck.report.derivation import derivation, prior_times_likelihood
+from bayescheck.report.queries import query_sections
 from bayescheck.report.sections import MOST_ROWS, Grid, Section, cut_short
 from bayescheck.report.wording import TITLES, counted, listed, number_text, range_text
 from representations.exact.algebraic import Algebraic
 from representations.theories.bayes.verdict import IF_NULL
 
 
-def result_outline(result: Result, worked: bool = False) -> list[Section]:
-    """Ranges and distance are shown if they are known, and Bayes' rule in numbers if `worked`."""
-    subject = result.subject
+def result_outline(record: FullRecord, worked: bool = False) -> list[Section]:
+    """The report's sections, with Bayes' rule in numbers if `worked`."""
+    subject = record.subject
     stated = any(reply.stated is not None for reply in subject.replies)
-    whose = f" for {wording.group_text(result)}" if result.group else ""
+    whose = f" for {wording.group_text(record)}" if record.group else ""
     return [
-        Section(f"Verdict{whose}: {result.verdict}", list(_verdict(result))),
+        Section(f"Verdict{whose}: {record.verdict}", list(_verdict(record))),
         Section("Assumed", list(wording.assumptions_in_words(subject.design, stated))),
-        *_axioms(result),
-        *_refutation(result),
-        *prior_times_likelihood(result),
-        *_mends(result),
-        *_updating(result),
-        *_representation(result),
-        *_bayes_rule(result),
-        *(derivation(result) if worked else ()),
+        axiom_section(record),
+        *_witnesses(record),
+        *_refutation(record),
+        *prior_times_likelihood(record),
+        *_mends(record),
+        *_updating(record),
+        *_representation(record),
+        *_bayes_rule(record),
+        *(derivation(record) if worked else ()),
+        *query_sections(record.queries),
     ]
 
 
-def comparisons_table(result: Result, numbers: Iterable[int]) -> list[str | Grid]:
+def comparisons_table(record: Record, numbers: Iterable[int]) -> list[str | Grid]:
     def row(number: int) -> tuple[str, ...]:
-        each = result.family[number - 1]
+        each = record.family[number - 1]
         when = "before any news" if each.given is None else f"given {each.given}"
-        return result.subject.place(number), when, f"{each.left} {each.relation} {each.right}"
+        return record.subject.place(number), when, f"{each.left} {each.relation} {each.right}"
 
     return cut_short([row(number) for number in numbers], None, "comparison")
 
 
-def _verdict(result: Result) -> Iterator[str]:
-    yield wording.verdict_in_words(result)
-    if result.fails_at is not None:
-        yield f"Fails at: {TITLES[result.fails_at].lower()}. {wording.FAILURES[result.fails_at]}"
+def _verdict(record: FullRecord) -> Iterator[str]:
+    yield wording.verdict_in_words(record)
+    if record.fails_at is not None:
+        yield f"Fails at: {TITLES[record.fails_at].lower()}. {wording.FAILURES[record.fails_at]}"
         yield wording.ABOUT_CHOICES
-    if len(result.subject.replies) and not result.group:
+    if record.time_limit_reached:
+        yield f"The time limit was reached, {wording.TIME_LIMIT_REACHED}"
+    if len(record.subject.replies) and not record.group:
         yield "All rows were read as one subject's. To part them, use --by."
-    if missing := result.subject.missing:
+    if missing := record.subject.missing:
         yield f"{counted(missing, 'blank answer')} counted as missing."
-    if retest := result.subject.retest:
+    if retest := record.subject.retest:
         yield wording.retest_in_words(retest)
 
 
-def _axioms(result: Result) -> Iterator[Section]:
-    statuses = [finding.status for finding in result.axioms.values()]
-    parts: list[str | Grid] = [
-        Grid([(TITLES[name], found.status) for name, found in result.axioms.items()])
-    ]
-    if "untested" in statuses:
-        parts.append(wording.UNTESTED)
-    if result.conflict and "violated" not in statuses:
-        parts.append("No single axiom is caught, yet these comparisons cannot all be represented.")
-    yield Section("Axioms, on the comparisons seen", parts)
-    for name, finding in result.axioms.items():
+def _witnesses(record: FullRecord) -> Iterator[Section]:
+    for name, finding in record.axioms.items():
         if finding.witness is not None:
-            table = comparisons_table(result, finding.witness.comparisons)
-            broad = name == "dynamic_consistency" and not finding.narrow
-            note = (
-                ["The narrow form, for acts that agree off the event, is not violated."]
-                if broad
-                else []
-            )
-            yield Section(f"{TITLES[name]}: violated", [*table, finding.witness.reason, *note])
+            table = comparisons_table(record, finding.witness.comparisons)
+            yield Section(f"{TITLES[name]}: violated", [*table, finding.witness.reason])
 
 
-def _refutation(result: Result) -> Iterator[Section]:
-    if result.conflict is not None:
-        minimal = "each is needed" if result.conflict_minimal else "--minimal may find fewer"
-        parts = [*comparisons_table(result, result.conflict), str(wording.proof_in_words(result))]
+def _refutation(record: FullRecord) -> Iterator[Section]:
+    if record.conflict is not None:
+        minimal = "each is needed" if record.conflict.minimal else "--minimal may find fewer"
+        parts = [
+            *comparisons_table(record, record.conflict.comparisons),
+            str(wording.proof_in_words(record)),
+        ]
         yield Section(f"Conflict: these alone are violated ({minimal})", parts)
 
 
-def _mends(result: Result) -> Iterator[Section]:
+def _mends(record: FullRecord) -> Iterator[Section]:
     parts: list[str | Grid] = []
-    if other := result.other_prior:
+    if record.if_tied is not None:
+        parts.append(
+            f"If a forced choice may have been a tie (--choices weak), these answers "
+            f"{'pass' if record.if_tied else 'are still violated'}."
+        )
+    if other := record.other_prior:
         fits = (
             "Some"
             if other.fits
             else "No"
-            if other.verdict == result.verdict
-            else "Time ran out to find if some"
+            if other.verdict == record.verdict
+            else "It is undecided whether some"
         )
         null = ", though only with a null event" if other.verdict == IF_NULL else ""
         parts.append(f"{fits} other prior{wording.KEEPING[other.keeping]} would fit{null}.")
-    if slack := result.slack:
+    if slack := record.slack:
         if slack.upper is None:
             parts.append(
                 f"Slack of {decimal_text(slack.lower)} percentage points in the stated beliefs is "
@@ -104,23 +103,23 @@ def _mends(result: Result) -> Iterator[Section]:
             )
         else:
             parts.append(
-                f"The stated beliefs fit if each may be {decimal_text(slack.upper)} percentage "
-                f"points off; {decimal_text(slack.lower)} is not enough."
+                f"The answers are Bayesian if each stated belief may be {decimal_text(slack.upper)} "
+                f"percentage points off; {decimal_text(slack.lower)} is not enough."
             )
-    if (distance := result.known_distance) and distance.upper:
+    if (distance := record.distance) and distance.upper:
         bounds = wording.bounds_text(distance.lower, distance.upper)
         parts.append(
             f"Distance (Houtman-Maks): {bounds}. The rest are Bayesian once these are dropped:"
         )
-        parts += comparisons_table(result, distance.drop)
+        parts += comparisons_table(record, distance.drop)
     elif distance:
         parts.append("Distance (Houtman-Maks): 0. Nothing need be dropped.")
     if parts:
         yield Section("How far off", parts)
 
 
-def _updating(result: Result) -> Iterator[Section]:
-    updating = result.updating
+def _updating(record: FullRecord) -> Iterator[Section]:
+    updating = record.updating
     if updating is None:
         return
     rows: list[tuple[str, ...]] = []
@@ -141,15 +140,18 @@ def _updating(result: Result) -> Iterator[Section]:
     utility = listed(
         (f"u({x}) = {number_text(value)}" for x, value in updating.utility.items()), 12
     )
-    note = f"This is one example, with {utility}. No other prior does better for all events."
+    note = (
+        f"This is one example, with {utility}. Others may come closer, but in none does Bayes' "
+        "rule fit every event."
+    )
     yield Section(
         "Beliefs that fit each event, beside Bayes' rule", [*cut_short(rows, header, "row"), note]
     )
 
 
-def quantities(result: Result) -> Iterator[tuple[str, Any, Any]]:
+def quantities(record: FullRecord) -> Iterator[tuple[str, Any, Any]]:
     """Each utility and probability worth showing: its name, an example's value, and its range."""
-    example, design, ranges = result.representation, result.family.design, result.known_ranges
+    example, design, ranges = record.representation, record.family.design, record.ranges
     assert example is not None
     for outcome, utility in example.utility.items():
         yield f"u({outcome})", utility, ranges and ranges.utility.get(outcome)
@@ -178,16 +180,16 @@ def quantities(result: Result) -> Iterator[tuple[str, Any, Any]]:
             )
 
 
-def _representation(result: Result) -> Iterator[Section]:
-    example = result.representation
+def _representation(record: FullRecord) -> Iterator[Section]:
+    example = record.representation
     if example is None:
         return
-    shown = list(islice(quantities(result), 2 * MOST_ROWS + 1))
+    shown = list(islice(quantities(record), 2 * MOST_ROWS + 1))
     rows = [
         (name, number_text(value), range_text(found) if found else "")
         for name, value, found in shown
     ]
-    header = ("", "one example", "all representations" if result.known_ranges else "")
+    header = ("", "one example", "all representations" if record.ranges else "")
     parts: list[str | Grid] = [Grid(rows[: 2 * MOST_ROWS], header)]
     if len(rows) > 2 * MOST_ROWS:
         parts.append("... and more; --json has them all.")
@@ -207,8 +209,8 @@ def _representation(result: Result) -> Iterator[Section]:
     yield Section("Utility and beliefs", parts)
 
 
-def _bayes_rule(result: Result) -> Iterator[Section]:
-    checks, events = result.bayes_rule, len(result.family.events) - 1
+def _bayes_rule(record: FullRecord) -> Iterator[Section]:
+    checks, events = record.bayes_rule, len(record.family.events) - 1
     if checks is None:
         return
     if not events:
@@ -219,6 +221,6 @@ def _bayes_rule(result: Result) -> Iterator[Section]:
     )
     if len(checks) < events:
         parts.append(
-            f"SymPy had time for {len(checks):,} of {events:,} events. All were checked exactly."
+            f"SymPy was given {len(checks):,} of {events:,} events. All were checked exactly."
         )
     yield Section("Bayes' rule, verified in SymPy given the example's utility", parts)

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from bayescheck.analysis.result import Result
 from bayescheck.files.escaping import printable
+from bayescheck.records.subject import FullRecord, Record
 from bayescheck.report.hasse import hasse, offending
 from bayescheck.report.outline import quantities
 from bayescheck.report.sections import MOST_ROWS, Grid, Section
-from bayescheck.report.subject_table import tidy_row
+from bayescheck.report.subject_table import subject_row
 from bayescheck.report.svg import draw
 
 if TYPE_CHECKING:
-    from bayescheck.study.power import Power
+    from bayescheck.records.power import Power
 
 MOST_EVENTS = 12
 MOST_SUBJECTS = 2000
@@ -27,11 +27,11 @@ _HIDDEN = ("narrow", "retest_pairs", "drop_rows")
 def page(
     title: str | None,
     sections: Sequence[Section],
-    results: Sequence[Result],
+    records: Sequence[Record],
     power: "Power | None" = None,
 ) -> str:
     """With no title, just the fragment. One result gets its diagrams, and several a table."""
-    alone = results[0] if len(results) == 1 else None
+    alone = records[0] if len(records) == 1 and isinstance(records[0], FullRecord) else None
     return _template().render(
         title=title,
         sections=sections,
@@ -39,19 +39,19 @@ def page(
         diagrams=alone and _diagrams(alone),
         events=alone and sum(indices.size > 0 for indices in alone.family.by_event),
         bars=alone and alone.representation and _bars(alone),
-        subjects=None if alone else _subjects(results),
-        count=len(results),
+        subjects=None if alone or not records else _subjects(records),
+        count=len(records),
         power=power,
-        distances=not alone and distance_shares(results, power),
+        distances=not alone and distance_shares(records, power),
     )
 
 
 def distance_shares(
-    results: Sequence[Result], power: "Power | None"
+    records: Sequence[Record], power: "Power | None"
 ) -> list[tuple[str, float, float | None]]:
     """For each distance, or band of them, the share of subjects and of random responders at it."""
-    known = [result.known_distance for result in results]
-    if None in known:
+    known = [record.distance for record in records]
+    if None in known or not known:
         return []
     real = Counter(distance.upper for distance in known if distance)
     random = (power and power.distances) or {}
@@ -60,7 +60,7 @@ def distance_shares(
     return [
         (
             str(low) if band == 1 else f"{low}–{low + band - 1}",
-            sum(real[d] for d in range(low, low + band)) / len(results),
+            sum(real[d] for d in range(low, low + band)) / len(records),
             float(sum(random.get(d, 0) for d in range(low, low + band))) if random else None,
         )
         for low in range(0, farthest + 1, band)
@@ -80,8 +80,8 @@ def _template() -> jinja2.Template:
     return environment.get_template("page.html")
 
 
-def _diagrams(result: Result) -> list[tuple[str, Any]]:
-    family, marked = result.family, offending(result)
+def _diagrams(record: FullRecord) -> list[tuple[str, Any]]:
+    family, marked = record.family, offending(record)
     cited = set(family.event[list(marked)].tolist())
     events = [event for event, indices in enumerate(family.by_event) if indices.size]
     shown = sorted(sorted(events, key=lambda event: event not in cited)[:MOST_EVENTS])
@@ -94,15 +94,15 @@ def _diagrams(result: Result) -> list[tuple[str, Any]]:
     ]
 
 
-def _bars(result: Result) -> list[tuple[str, float, tuple[float, float] | None]]:
+def _bars(record: FullRecord) -> list[tuple[str, float, tuple[float, float] | None]]:
     return [
         (name, float(value), found and (float(found.outer.low), float(found.outer.high)))
-        for name, value, found in islice(quantities(result), 2 * MOST_ROWS)
+        for name, value, found in islice(quantities(record), 2 * MOST_ROWS)
     ]
 
 
-def _subjects(results: Sequence[Result]) -> Grid:
-    rows = [tidy_row(result) for result in results[:MOST_SUBJECTS]]
+def _subjects(records: Sequence[Record]) -> Grid:
+    rows = [subject_row(record) for record in records[:MOST_SUBJECTS]]
     keys = [
         key for key in rows[0] if key not in _HIDDEN and any(row[key] is not None for row in rows)
     ]

@@ -1,12 +1,12 @@
 """Pictures of results. Each draws on the axes given, or on new ones, and returns them."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from axioms.support.errors import InputError
-from bayescheck.analysis.result import Result
 from bayescheck.extras import need
 from bayescheck.files.escaping import printable
+from bayescheck.records.subject import FullRecord, Record
 from bayescheck.report.hasse import hasse, offending
 from bayescheck.report.outline import quantities
 from bayescheck.report.page import distance_shares
@@ -16,8 +16,7 @@ from bayescheck.report.svg import draw
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from bayescheck.study.power import Power
-    from bayescheck.study.running import Results
+    from bayescheck.records.power import Power
 
 _RED, _BLUE, _PALE, _AMBER, _GREY = "#b3261e", "#1f5fa8", "#a9c7e8", "#d9962b", "#777777"
 _ABOVE: dict[str, Any] = {
@@ -28,11 +27,11 @@ _ABOVE: dict[str, Any] = {
 }
 
 
-def plot_relation(result: Result, given: Any = None, ax: "Axes | None" = None) -> "Axes":
+def draw_relation(record: FullRecord, given: Any = None, ax: "Axes | None" = None) -> "Axes":
     """The Hasse diagram at an event (None is Ω), with the offending comparisons in red."""
-    family = result.family
+    family = record.family
     event = family.event_number(given)
-    drawing = draw(hasse(family, event, offending(result)))
+    drawing = draw(hasse(family, event, offending(record)))
     ax = _axes(ax, (drawing.width / 80, drawing.height / 80 + 0.4))
     from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
     from matplotlib.path import Path
@@ -71,11 +70,9 @@ def plot_relation(result: Result, given: Any = None, ax: "Axes | None" = None) -
     return ax
 
 
-def plot_ranges(result: Result, ax: "Axes | None" = None) -> "Axes":
+def draw_ranges(record: FullRecord, ax: "Axes | None" = None) -> "Axes":
     """Each utility and probability: one representation's value, and the range over all of them."""
-    if result.ranges() is None:
-        raise InputError(f"the verdict is {result.verdict}, so there are no ranges to plot.")
-    shown = list(islice(quantities(result), 2 * MOST_ROWS))
+    shown = list(islice(quantities(record), 2 * MOST_ROWS))
     ax, places = _axes(ax, (6.4, 1.2 + 0.28 * len(shown))), range(len(shown))
     ends = [(float(r.outer.low), float(r.outer.high)) if r else (0, 1) for *_, r in shown]
     ax.hlines(
@@ -95,13 +92,11 @@ def plot_ranges(result: Result, ax: "Axes | None" = None) -> "Axes":
     return ax
 
 
-def plot_distances(
-    results: "Results", power: "Power | None" = None, ax: "Axes | None" = None
+def draw_distances(
+    records: Sequence[Record], power: "Power | None" = None, ax: "Axes | None" = None
 ) -> "Axes":
     """Subjects' distances, beside those of random responders if `power` has them."""
-    names, real, random = zip(
-        *distance_shares(list(results.stream(["distance"])), power), strict=True
-    )
+    names, real, random = zip(*distance_shares(records, power), strict=True)
     ax, places = _axes(ax, (6.4, 3.6)), range(len(names))
     ax.bar(places, real, -0.4, align="edge", color=_BLUE, label="subjects")
     if random[0] is not None:

@@ -6,68 +6,64 @@ from fractions import Fraction
 from statistics import median
 
 from axioms.support.numbers import decimal_text
-from bayescheck.analysis.result import Result
+from bayescheck.records.power import Power
+from bayescheck.records.study import StudyRecord, Summary
+from bayescheck.records.subject import Record
 from bayescheck.report import wording
+from bayescheck.report.axiom_table import axiom_counts
 from bayescheck.report.sections import Grid, Section
 from bayescheck.report.wording import TITLES, counted, group_text, listed, percent
-from bayescheck.study.power import Power
-from bayescheck.study.summary import Summary, summarise
 from bayescheck.subjects.study import Study
-from representations.theories.bayes.verdict import VIOLATED
+from representations.theories.bayes.verdict import UNDECIDED, VIOLATED
 
 _TOOTHLESS = "Nearly any answers to these questions would have passed, so passing says little."
+_CHOICES = {
+    None: "A chosen act is strictly better than the rest, but ties with any that the design makes "
+    "equal to it for every Bayesian.",
+    "strict": "A chosen act is strictly better than the rest.",
+    "weak": "A chosen act is at least as good as the rest.",
+}
 
 
-def subject_line(result: Result) -> str:
+def subject_line(record: Record) -> str:
     """One subject, in a line."""
-    parts = [f"{group_text(result)}: {result.verdict}"]
-    if result.fails_at:
-        parts.append(f"fails at {TITLES[result.fails_at].lower()}")
-    if (distance := result.known_distance) and distance.upper:
+    parts = [f"{group_text(record)}: {record.verdict}"]
+    if record.fails_at:
+        parts.append(f"fails at {TITLES[record.fails_at].lower()}")
+    if (distance := record.distance) and distance.upper:
         parts.append(f"distance {wording.bounds_text(distance.lower, distance.upper)}")
-    if result.slack and result.slack.upper is not None:
-        parts.append(f"slack {decimal_text(result.slack.upper)} points")
-    if result.other_prior and result.other_prior.fits:
+    if record.slack and record.slack.upper is not None:
+        bound = "" if record.slack.exact else "at most "
+        parts.append(f"slack {bound}{decimal_text(record.slack.upper)} points")
+    if record.other_prior and record.other_prior.fits:
         parts.append("another prior fits")
-    if retest := result.subject.retest:
+    if retest := record.subject.retest:
         parts.append(f"retest {percent(retest.rate)}")
+    if record.if_tied:
+        parts.append("passes if tied")
+    if record.time_limit_reached:
+        parts.append("time limit reached")
     return "; ".join(parts)
 
 
-def study_outline(
-    study: Study, results: Sequence[Result], notes: Sequence[str] = ()
-) -> list[Section]:
-    """`notes` say how the table was read."""
-    summary, count = summarise(study, results), len(results)
+def study_outline(record: StudyRecord) -> list[Section]:
+    study, summary, count = record.study, record.summary, len(record.subjects)
     verdicts = [
         (name, f"{n:,}", percent(Fraction(n, count))) for name, n in summary.verdicts.items()
-    ]
-    stated = any(reply.stated is not None for subject in study for reply in subject.replies)
-    assumed = wording.assumptions_in_words(study[0].design, stated)
-    if any(subject.design is not study[0].design for subject in study):
-        assumed.append("The odds shown are the first family's. Each has its own, from the table.")
-    header = ("", "violated", "holds", "untested")
-    axioms = [
-        (TITLES[name], *(f"{n[status]:,}" for status in header[1:]))
-        for name, n in summary.axioms.items()
     ]
     sections = [
         Section(
             f"Verdicts, for {count:,} {'family' if count == 1 else 'families'}",
             [Grid(verdicts), *_remarks(study, summary)],
         ),
-        Section("Assumed", [*assumed, *notes]),
-        Section("Axioms, on the comparisons seen", [Grid(axioms, header), wording.UNTESTED]),
+        Section("Assumed", list(_assumed(study))),
+        axiom_counts(summary),
     ]
     if summary.verdicts[VIOLATED]:
-        failures = Grid([(TITLES[name], f"{n:,}") for name, n in summary.fails_at.items()])
-        sections.append(
-            Section(
-                "Where the violated families fail",
-                [failures, *_excuses(results), wording.ABOUT_CHOICES],
-            )
-        )
-    return sections + list(_distances(results))
+        parts: list[str | Grid] = [*_sensitivity(record), wording.ABOUT_CHOICES]
+        sections.append(Section("The violated families", parts))
+    sections += _distances(record.subjects)
+    return sections if record.power is None else [*sections, power_section(record.power)]
 
 
 def power_section(power: Power) -> Section:
@@ -102,7 +98,20 @@ def power_section(power: Power) -> Section:
     return Section("Power: random answers to the same questions", parts)
 
 
+def _assumed(study: Study) -> Iterator[str]:
+    stated = any(reply.stated is not None for subject in study for reply in subject.replies)
+    yield from wording.assumptions_in_words(study[0].design, stated)
+    if any(subject.design is not study[0].design for subject in study):
+        yield "The odds shown are the first family's. Each has its own, from the table."
+    if any(reply.question.kind != "belief" for subject in study for reply in subject.replies):
+        yield _CHOICES[study.choices]
+    if study.repeats == "majority":
+        yield "Of repeated answers, only the commonest is kept."
+
+
 def _remarks(study: Study, summary: Summary) -> Iterator[str]:
+    if count := summary.time_limit_reached:
+        yield f"The time limit was reached for {count:,}, {wording.TIME_LIMIT_REACHED}"
     if summary.toothless:
         yield f"{_TOOTHLESS} --power gives the figures."
     if summary.missing:
@@ -114,27 +123,35 @@ def _remarks(study: Study, summary: Summary) -> Iterator[str]:
         yield wording.retest_in_words(summary.retest)
 
 
-def _excuses(results: Sequence[Result]) -> Iterator[str]:
-    others = [result.other_prior for result in results if result.other_prior]
-    if others:
-        fits = sum(other.fits for other in others)
+def _sensitivity(record: StudyRecord) -> Iterator[str]:
+    records = record.subjects
+    if forced := sum(each.if_tied is not None for each in records):
         yield (
-            f"Some other prior{wording.KEEPING[others[0].keeping]} would fit {fits:,} of these "
-            f"{len(others):,}."
+            f"Of {forced:,} who made forced choices, {record.summary.if_tied:,} would pass if tied: "
+            "that is, if a chosen act need only be at least as good (--choices weak)."
         )
-    slacks = [r.slack.upper for r in results if r.slack and r.slack.upper is not None]
-    if slacks:
+    if others := [each.other_prior for each in records if each.other_prior]:
+        unsettled = sum(other.verdict == UNDECIDED for other in others)
         yield (
-            f"Slack in stated beliefs would reconcile {len(slacks):,}: a median of "
-            f"{decimal_text(median(slacks))} percentage points, and at most "
-            f"{decimal_text(max(slacks))}."
+            f"Some other prior{wording.KEEPING[others[0].keeping]} would fit "
+            f"{sum(other.fits for other in others):,} of {len(others):,}"
+            + (f", and {unsettled:,} more are undecided." if unsettled else ".")
+        )
+    slacks = [each.slack for each in records if each.slack]
+    if enough := [slack.upper for slack in slacks if slack.upper is not None]:
+        bounded = sum(slack.upper is not None and not slack.exact for slack in slacks)
+        yield (
+            f"Slack in stated beliefs would reconcile {len(enough):,}: a median of "
+            f"{'no more than ' * bool(bounded)}{decimal_text(median(enough))} percentage points, "
+            f"and at most {decimal_text(max(enough))}."
+            + (f" For {bounded:,} of them only an upper bound was found." if bounded else "")
         )
 
 
-def _distances(results: Sequence[Result]) -> Iterator[Section]:
-    distances = [result.known_distance for result in results]
+def _distances(records: Sequence[Record]) -> Iterator[Section]:
+    distances = [record.distance for record in records]
     known = [each for each in distances if each is not None]
-    if len(known) == len(results):
+    if len(known) == len(records):
         total = wording.bounds_text(sum(d.lower for d in known), sum(d.upper for d in known))
         counts = Counter(min(each.upper, 10) for each in known)
         rows = [(f"{n}{' or more' * (n == 10)}", f"{counts[n]:,}") for n in sorted(counts)]
@@ -144,6 +161,6 @@ def _distances(results: Sequence[Result]) -> Iterator[Section]:
         ]
         if inexact := sum(not each.exact for each in known):
             parts.append(
-                f"Time ran out for {inexact:,}, which the table counts at their upper bound."
+                f"For {inexact:,} the search stopped short; the table has their upper bound."
             )
         yield Section("Distance from Bayesian (Houtman-Maks)", parts)

@@ -1,40 +1,44 @@
-"""A study's results as a tidy table, with a row for each subject."""
+"""A study's results as a table, with a row for each subject."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from bayescheck.analysis.result import Result
 from bayescheck.files.escaping import csv_text
+from bayescheck.records.subject import Record
 
 
-def tidy_row(result: Result) -> dict[str, Any]:
-    subject, retest, slack = result.subject, result.subject.retest, result.slack
-    distance = result.known_distance
+def subject_row(record: Record) -> dict[str, Any]:
+    subject, retest, slack = record.subject, record.subject.retest, record.slack
+    distance = record.distance
     row = {
-        "verdict": result.verdict,
-        "fails_at": result.fails_at,
+        "verdict": record.verdict,
+        "fails_at": record.fails_at,
         "distance_lower": distance and distance.lower,
         "distance_upper": distance and distance.upper,
-        **{name: finding.status for name, finding in result.axioms.items()},
-        "narrow": result.axioms["dynamic_consistency"].narrow,
+        **{name: finding.status for name, finding in record.axioms.items()},
+        "narrow": record.axioms["dynamic_consistency"].narrow,
         "answers": len(subject.replies),
         "missing": subject.missing,
         "retest_pairs": retest.pairs if retest else 0,
         "retest_rate": retest and float(retest.rate),
-        "drop_rows": distance and " ".join(map(str, rows_of(result, distance.drop))),
+        "drop_rows": distance and " ".join(map(str, rows_of(record, distance.drop))),
         "slack": None if slack is None or slack.upper is None else float(slack.upper),
-        "other_prior": result.other_prior and result.other_prior.verdict,
+        "other_prior": record.other_prior and record.other_prior.verdict,
+        "slack_lower": slack and float(slack.lower),
+        "narrow_status": record.axioms["dynamic_consistency"].narrow_status,
+        "if_tied": record.if_tied,
+        "time_limit_reached": record.time_limit_reached,
     }
     return {
-        f"group_{key}" if key in row else key: value for key, value in result.group.items()
+        f"group_{key}" if key in row else key: value for key, value in record.group.items()
     } | row
 
 
-def tidy_csv(results: Sequence[Result]) -> str:
-    rows = [tidy_row(result) for result in results]
+def subject_csv(records: Sequence[Record]) -> str:
+    rows = [subject_row(record) for record in records]
     return csv_text([*map(list, rows[:1]), *(row.values() for row in rows)])
 
 
-def rows_of(result: Result, numbers: list[int]) -> list[int]:
+def rows_of(record: Record, numbers: list[int]) -> list[int]:
     """The table rows that these comparisons came from."""
-    return list(dict.fromkeys(filter(None, (result.family[number - 1].row for number in numbers))))
+    return list(dict.fromkeys(filter(None, (record.family[number - 1].row for number in numbers))))

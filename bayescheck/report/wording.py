@@ -6,30 +6,28 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from axioms.preferences.design import Design
+from axioms.registry import AXIOMS
 from axioms.support.numbers import decimal_text, fraction_text
+from bayescheck.records.subject import FullRecord, Record
 from representations.bilinear.proof import Leaf, leaves
 from representations.exact.algebraic import Algebraic, Number
 from representations.theories.bayes.problem import PRIOR
 from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, VIOLATED
 
 if TYPE_CHECKING:
-    from bayescheck.analysis.result import Result
     from bayescheck.subjects.subject import Retest
     from representations.diagnostics.ranges import Interval, Range
     from representations.symbolic.events import EventCheck
 
-TITLES = {
-    "ordering": "Ordering",
-    "constant_act_consistency": "Constant-act consistency",
-    "consequentialism": "Consequentialism",
-    "dynamic_consistency": "Dynamic consistency",
-    "monotonicity": "Monotonicity",
-    "independence": "Independence",
+TITLES = AXIOMS | {
     "expected_utility": "Expected utility",
     "undecided": "Undecided",
 }
 FAILURES = {
-    "expected_utility": "At some event, no utility and belief fit even that event's comparisons.",
+    "expected_utility": (
+        "At some event, no utility and belief that the assumptions allow fit even that event's "
+        "comparisons."
+    ),
     "constant_act_consistency": (
         "Each event has expected utility by itself, but not with one utility for all."
     ),
@@ -40,9 +38,12 @@ FAILURES = {
         "One utility and a belief on each event fit, but no prior links those beliefs by Bayes' "
         "rule."
     ),
-    "undecided": "Time ran out before the first demand that fails was found.",
+    "undecided": (
+        "The search stopped before it found the first demand that fails. A longer --time-limit "
+        "allows it more work."
+    ),
 }
-UNTESTED = "Untested is not a pass: no answers to these pairs could have violated that axiom."
+TIME_LIMIT_REACHED = "so some work was cut short and another run may differ. Raise --time-limit."
 ABOUT_CHOICES = (
     "The verdict is about choices. It does not show that the chooser's private beliefs break "
     "Bayes' rule."
@@ -55,8 +56,8 @@ KEEPING = {
 }
 
 
-def group_text(result: "Result") -> str:
-    return ", ".join(f"{key} {value}" for key, value in result.group.items()) or "all rows"
+def group_text(record: Record) -> str:
+    return ", ".join(f"{key} {value}" for key, value in record.group.items()) or "all rows"
 
 
 def bounds_text(lower: int, upper: int) -> str:
@@ -123,22 +124,22 @@ def _decimal(number: Number, rounding: Callable[[Fraction], int]) -> str:
     return decimal_text(Fraction(rounding(close * 10**4), 10**4))
 
 
-def verdict_in_words(result: "Result") -> str:
-    count = len(result.family)
+def verdict_in_words(record: FullRecord) -> str:
+    count = len(record.family)
     these = "this comparison" if count == 1 else f"all {count:,} comparisons"
     agent = "expected-utility maximiser who updates by Bayes' rule"
-    if result.verdict == BAYESIAN:
+    if record.verdict == BAYESIAN:
         return f"Some {agent} makes {these}."
-    if result.verdict == IF_NULL:
+    if record.verdict == IF_NULL:
         return (
             f"Some {agent} makes {these}, but only one who gave no chance to an event that was "
             "then "
             "learned. After such news, Bayes' rule allows any belief."
         )
-    if result.verdict == VIOLATED:
+    if record.verdict == VIOLATED:
         return f"No {agent} makes {these}."
-    known = " No representation without a null event exists." if result.decision.proof else ""
-    broken = listed(TITLES[name].lower() for name, found in result.axioms.items() if found.witness)
+    known = " No representation without a null event exists." if record.needs_null else ""
+    broken = listed(TITLES[name].lower() for name, found in record.axioms.items() if found.witness)
     known += f" The witness against {broken} rules out any." if broken else ""
     return f"The time limit ran out before a verdict was reached.{known}"
 
@@ -153,9 +154,7 @@ def assumptions_in_words(design: Design, beliefs_stated: bool) -> list[str]:
             f"Utility rises strictly{shape}: "
             f"{listed((design.outcomes[x] for x in order), 12, ' < ')}."
         ]
-    odds = listed(
-        (f"P({known.label}) = {number_text(known.chance)}" for known in assumed.prior), 4, "; "
-    )
+    odds = listed((known.formula(number_text) for known in assumed.prior), 4, "; ")
     lines.append(f"Known odds: {odds}." if odds else "No odds are known: the prior is free.")
     if assumed.possible:
         lines.append(
@@ -179,16 +178,16 @@ def bayes_in_words(check: "EventCheck") -> str:
         source = "it has one state" if len(check.belief) == 1 else f"solved from {own} alone"
         return f"{source}; the belief equals the prior conditioned on {check.event}."
     if check.case == "satisfied":
-        return f"the belief is not pinned down; the Bayesian posterior satisfies {own}."
+        return f"the Bayesian posterior satisfies {own}, which alone would allow other beliefs too."
     return f"null, so the rule is silent; a belief of its own satisfies {own}."
 
 
-def proof_in_words(result: "Result") -> str | None:
+def proof_in_words(record: FullRecord) -> str | None:
     """A refutation in a sentence or two. Only one of a single step can be told whole."""
-    proof, family = result.refutation, result.family
-    if proof is None:
+    if record.conflict is None:
         return None
-    if not result.proof_is_independent:
+    proof, family = record.conflict.proof, record.family
+    if not record.proof_is_independent:
         return (
             "Z3 found that no real numbers meet these comparisons. There is no independent proof."
         )

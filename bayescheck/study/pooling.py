@@ -9,6 +9,7 @@ import numpy as np
 from axioms.preferences.family import Family
 from axioms.support.arrays import Array, ranges
 from axioms.support.relation import STRICT
+from bayescheck.analysis.analysis import Analysis
 from bayescheck.subjects.subject import Subject
 from representations.bilinear.proof import comparisons_used
 from representations.diagnostics.hitting_set import members
@@ -66,7 +67,13 @@ class Pool:
     def is_small(self) -> bool:
         return len(self.links) <= _MOST_LINKS
 
-    def verdict(self, subject: Subject, budget: Budget) -> str:
+    def settle(self, analysis: Analysis) -> None:
+        """Give an analysis its verdict, if it has none yet."""
+        if "verdict" not in vars(analysis):
+            with analysis.clock.spending() as budget:
+                analysis.verdict = self._verdict(analysis.subject, budget)
+
+    def _verdict(self, subject: Subject, budget: Budget) -> str:
         """One subject's conflict refutes all who repeat it, and one's solution may fit more."""
         codes, preset = subject.codes.tolist(), (1 << self.preset) - 1
         made = reduce(or_, map(self._masks.__getitem__, codes), preset)

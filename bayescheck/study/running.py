@@ -1,160 +1,196 @@
 """Check every subject of a study, on as many cores as pay, and give the results in order."""
 
+import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, overload
 
 from axioms.support.errors import InputError
-from bayescheck.analysis.check import TIME_LIMIT, seconds
+from bayescheck.analysis.analysis import Analysis
+from bayescheck.analysis.clock import TIME_LIMIT, Clock
+from bayescheck.analysis.request import Request
 from bayescheck.analysis.result import Result
+from bayescheck.files.disk import FilePath
+from bayescheck.files.writing import write_file
+from bayescheck.records.power import Power
+from bayescheck.records.study import StudyRecord, Summary
+from bayescheck.records.subject import Record
+from bayescheck.report.latex import outline_latex
+from bayescheck.report.study_outline import study_outline
+from bayescheck.report.subject_table import subject_csv, subject_row
+from bayescheck.report.text import outline_text
 from bayescheck.study.pooling import Pool
-from bayescheck.study.workers import Job, cores, on_cores, on_executor, work_on
+from bayescheck.study.summary import summarise
+from bayescheck.study.workers import Task, cores, on_cores, on_executor
 from bayescheck.subjects.study import Study
-from representations.diagnostics.distance import Distance
-from representations.exact.budget import Budget
-from representations.theories.bayes.verdict import BAYESIAN
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from bayescheck.report.sections import Section
-    from bayescheck.study.power import Power
-    from bayescheck.study.summary import Summary
-
-SUMMARY = ("axioms", "fails_at", "other_prior", "slack")
-EVERYTHING = (*SUMMARY, "conflict", "representation", "bayes_rule", "updating")
+# These decide only where work is done, never what it finds.
 _WORTH_WORKERS = 2.5  # seconds of work left; starting them takes about one
+_WARM_UP = 0.3  # seconds of work before the rest is estimated from it
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The task of reading some attributes, or calling some methods, by name."""
+
+    names: tuple[str, ...]
+
+    def __call__(self, result: Result) -> None:
+        for name in ("verdict", *["distance"] * result.request.distance, *self.names):
+            if callable(value := getattr(result, name)):
+                value()
+
+
+_VERDICT = _Reading(())
 
 
 class Results(Sequence[Result]):
     """A study's results, in order of first appearance. Each is worked out when first reached."""
 
     def __init__(
-        self,
-        study: Study,
-        time_limit: float,
-        wanted: tuple[str, ...],
-        jobs: int | None,
-        executor: Any,
+        self, study: Study, request: Request, clock: Clock, jobs: int | None, executor: Any
     ) -> None:
-        self.study, self.wanted, self.jobs, self.executor = study, wanted, jobs, executor
-        shared: dict[Any, dict[str, Any]] = {}
-        self._known = [
-            shared.setdefault((id(s.book), s.codes.tobytes()), {"seconds": time_limit})
-            for s in study.subjects
-        ]
-        self._results: list[Result] = []
+        if not len(study):
+            raise InputError(
+                "there are no comparisons: every answer is blank, or lost to a drawn vote."
+            )
+        if jobs is not None and jobs < 1:
+            raise InputError("jobs must be 1 or more.")
+        self.study, self.jobs, self.executor = study, jobs, executor
+        shared: dict[Any, Analysis] = {}
+        self._results = []
+        for subject in study.subjects:
+            key = (id(subject.book), subject.codes.tobytes()) if subject.voters is None else subject
+            if key not in shared:
+                shared[key] = Analysis(subject, Clock(clock.seconds_left, clock.work))
+            self._results.append(Result(subject, shared[key], request))
+        self._finished: dict[Task, set[Analysis]] = {}
+        self._set_up()
+        verdicts = self._pool.verdicts_by_ranking() if self._pool else ()
+        for result, verdict in zip(self._results, verdicts, strict=False):
+            result.analysis.verdict = verdict
+
+    def _set_up(self) -> None:
+        """What a copy must make anew."""
+        self._pool, self._lock = Pool.of(self.study.subjects), threading.RLock()
+        self._reached = 0
         self._pending: Iterator[Result] | None = None
-        self._pool = Pool.of(study.subjects)
-        for known, verdict in zip(
-            self._known, self._pool.verdicts_by_ranking() if self._pool else (), strict=False
-        ):
-            known["verdict"] = verdict
-            if verdict == BAYESIAN and wanted:
-                known.update(distance=Distance(0, 0, []), done=wanted)
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = ("study", "jobs", "_results", "_finished")
+        return {name: getattr(self, name) for name in kept} | {"executor": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._set_up()
 
     def __len__(self) -> int:
-        return len(self.study)
+        return len(self._results)
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Result]: ...
+    def __getitem__(self, index: int | slice) -> Result | list[Result]:
         places = range(len(self))[index]
         if isinstance(places, range):
             return [self[place] for place in places]
-        if places >= len(self._results):
-            # An interrupt ends the stream, so it is kept only once it has delivered.
-            pending, self._pending = self._pending or self.stream(start=len(self._results)), None
-            while places >= len(self._results):
-                self._results.append(next(pending))
-            self._pending = pending if len(self._results) < len(self) else None
+        with self._lock:
+            if places >= self._reached:
+                # An interrupt ends the stream, so it is kept only once it has delivered.
+                pending, self._pending = self._pending or self.run(_VERDICT, self._reached), None
+                while places >= self._reached:
+                    next(pending)
+                    self._reached += 1
+                self._pending = pending if self._reached < len(self) else None
         return self._results[places]
 
-    def stream(self, wanted: Iterable[str] = (), start: int = 0) -> Iterator[Result]:
-        """The results in order, with these of their attributes already worked out."""
-        wanted = (*self.wanted, *wanted)
-        jobs = list(zip(self.study.subjects[start:], self._known[start:], strict=True))
-        todo: dict[int, Job] = {}
-        for job in jobs:
-            if not _is_done(job[1], wanted):
-                todo.setdefault(id(job[1]), job)
-        finished = self._work(list(todo.values()), wanted)
+    def stream(self, wanted: Iterable[str] = ()) -> Iterator[Result]:
+        """The results in order, with these of their attributes worked out on all cores too."""
+        return self.run(_Reading(tuple(wanted)))
+
+    def run(self, task: Task, start: int = 0) -> Generator[Result, None, None]:
+        """The results in order, each once the task has been done on it."""
+        results, finished = self._results[start:], self._finished.setdefault(task, set())
+        todo = {r.analysis: r for r in results if r.analysis not in finished}
+        work = self._work(list(todo.values()), task)
         try:
-            for subject, known in jobs:
-                if todo.pop(id(known), None):
-                    next(finished)
-                yield Result(known["verdict"], subject, known)
+            for result in results:
+                while result.analysis not in finished:
+                    finished.update(next(work))
+                task(result)
+                yield result
         finally:
-            finished.close()
+            work.close()
 
-    def summary(self) -> "Summary":
+    def finished(self, task: Task) -> list[Result]:
+        """The results on which a run has done the task, in or out of turn."""
+        return [r for r in self._results if r.analysis in self._finished.get(task, ())]
+
+    def record(self, power: Power | None = None) -> StudyRecord:
+        """Every subject's findings and their summary, frozen."""
+        records = self._records()
+        return StudyRecord(self.study, records, summarise(self.study, records), power)
+
+    def summary(self) -> Summary:
         """Counts by verdict, by `fails_at` and by axiom."""
-        from bayescheck.study.summary import summarise
-
-        return summarise(self.study, list(self.stream(SUMMARY)))
+        return self.record().summary
 
     def to_frame(self) -> "pd.DataFrame":
         """A pandas frame with a row for each subject."""
         import pandas as pd
 
-        from bayescheck.report.subject_table import tidy_row
+        return pd.DataFrame(map(subject_row, self._records()))
 
-        return pd.DataFrame([tidy_row(result) for result in self.stream(SUMMARY)])
-
-    def to_csv(self, path: Any) -> None:
+    def to_csv(self, path: FilePath) -> None:
         """Write the same table as CSV."""
-        from bayescheck.files.writing import write_file
-        from bayescheck.report.subject_table import tidy_csv
+        write_file(path, subject_csv(self._records()))
 
-        write_file(path, tidy_csv(list(self.stream(SUMMARY))))
-
-    def to_html(self, title: str | None = "Study", power: "Power | None" = None) -> str:
+    def to_html(self, title: str | None = "Study", power: Power | None = None) -> str:
         """The summary and a table of subjects as one web page, or with no title as a fragment."""
         from bayescheck.report.page import page
 
-        return page(title, self._outline(power), list(self), power)
+        record = self.record(power)
+        return page(title, study_outline(record), record.subjects, power)
 
-    def to_latex(self, power: "Power | None" = None) -> str:
+    def to_latex(self, power: Power | None = None) -> str:
         """The summary as LaTeX that needs no package."""
-        from bayescheck.report.latex import outline_latex
-
-        return outline_latex(self._outline(power))
+        return outline_latex(study_outline(self.record(power)))
 
     def _repr_html_(self) -> str:
         return self.to_html(None)
 
     def __str__(self) -> str:
-        from bayescheck.report.text import outline_text
-
-        return outline_text(self._outline(None))
-
-    def _outline(self, power: "Power | None") -> "list[Section]":
-        from bayescheck.report.study_outline import power_section, study_outline
-
-        sections = study_outline(self.study, list(self.stream(SUMMARY)))
-        return sections if power is None else [*sections, power_section(power)]
+        return outline_text(study_outline(self.record()))
 
     def __repr__(self) -> str:
         return f"<Results for {len(self)} families>"
 
-    def _work(self, todo: list[Job], wanted: tuple[str, ...]) -> Generator[None, None, None]:
-        """Do the jobs in order, pausing after each: here, until workers would pay."""
+    def _records(self) -> list[Record]:
+        return [result.record() for result in self.run(Result.record)]
+
+    def _work(self, todo: list[Result], task: Task) -> Generator[list[Analysis], None, None]:
+        """Do the task, here until workers would pay, and yield the analyses as they finish."""
         if self.executor is not None:
-            yield from on_executor(todo, wanted, self.executor)
+            yield from on_executor(todo, task, self.executor)
             return
         spent = 0.0
-        for done, (subject, known) in enumerate(todo):
-            left = len(todo) - done
-            is_long = spent > 0.3 and spent / done * left > _WORTH_WORKERS
+        for done, result in enumerate(todo):
+            left, analysis = len(todo) - done, result.analysis
+            is_long = spent > _WARM_UP and spent / done * left > _WORTH_WORKERS
             if (is_long or self.jobs) and left > 1 and cores(self.jobs) > 1:
-                yield from on_cores(todo[done:], wanted, cores(self.jobs))
+                yield from on_cores(todo[done:], task, cores(self.jobs))
                 return
             started = time.monotonic()
-            if not wanted and self._pool and self._pool.is_small:
-                known["verdict"] = self._pool.verdict(subject, Budget(known["seconds"]))
-                known["seconds"] -= time.monotonic() - started
-            else:
-                work_on([(subject, known)], wanted)
+            if task == _VERDICT and self._pool and self._pool.is_small:
+                self._pool.settle(analysis)
+            task(result)
             spent += time.monotonic() - started
-            yield
+            yield [analysis]
 
 
 def check_study(
@@ -164,23 +200,23 @@ def check_study(
     jobs: int | None = None,
     executor: Any = None,
 ) -> Results:
-    """Check each subject, with `time_limit` seconds for each, and find distances if asked.
+    """Check each subject of a study.
 
-    All cores are used once that pays, or `jobs` of them from the start. An `executor`, such as a
-    Dask client, does the work instead.
+    Args:
+        study: From `load_study`.
+        time_limit: Seconds for each subject, or None for no limit.
+        distance: Also find each subject's distance.
+        jobs: Cores to use from the start. By default, all are used once that pays.
+        executor: A Dask client, or any `concurrent.futures` executor, to do the work instead.
+
+    >>> from bayescheck import load_study
+    >>> design = {"states": ["a", "b"], "outcomes": [0, 1]}
+    >>> table = {"subject": [1, 2], "left": [1, 1], "right": [0, 0], "choice": [1, 0]}
+    >>> [result.verdict for result in check_study(load_study(design, table))]
+    ['bayesian', 'violated']
     """
     if not isinstance(study, Study):
         raise TypeError(
             "check_study takes a Study. Make one with bayescheck.load_study(design, table)."
         )
-    if not len(study):
-        raise InputError(
-            "there are no comparisons: every answer is blank, or lost to a drawn vote."
-        )
-    if jobs is not None and jobs < 1:
-        raise InputError("jobs must be 1 or more.")
-    return Results(study, seconds(time_limit), ("distance",) if distance else (), jobs, executor)
-
-
-def _is_done(known: dict[str, Any], wanted: tuple[str, ...]) -> bool:
-    return "verdict" in known and all(name in known.get("done", ()) for name in wanted)
+    return Results(study, Request(distance), Clock(time_limit), jobs, executor)

@@ -1,49 +1,36 @@
 """A study in counts."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
-from axioms.registry import AXIOMS
-from bayescheck.analysis.result import Result
-from bayescheck.study.power import is_toothless
+from axioms.registry import AXIOMS, STATUSES
+from bayescheck.records.study import Summary
+from bayescheck.records.subject import Record
+from bayescheck.study.responders import is_toothless
 from bayescheck.subjects.study import Study
 from bayescheck.subjects.subject import Retest
 from representations.theories.bayes.ladder import RUNGS
 from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED, VIOLATED
 
 
-@dataclass(frozen=True)
-class Summary:
-    """Families by verdict, by `fails_at`, and by each axiom's status.
-
-    `retest` pools all subjects' repeated questions. `toothless` says that at least 90 of 100
-    seeded random responders were Bayesian.
-    """
-
-    verdicts: Mapping[str, int]
-    fails_at: Mapping[str, int]
-    axioms: Mapping[str, Mapping[str, int]]
-    missing: int
-    unanswered: int
-    retest: Retest | None
-    toothless: bool
-
-
-def summarise(study: Study, results: Sequence[Result]) -> Summary:
-    def tally(keys: Sequence[str], values: list[str | None]) -> dict[str, int]:
-        return dict.fromkeys(keys, 0) | Counter(filter(None, values))
-
-    retests = [result.subject.retest for result in results if result.subject.retest]
-    statuses = ("violated", "holds", "untested")
+def summarise(study: Study, records: Sequence[Record]) -> Summary:
+    retests = [record.subject.retest for record in records if record.subject.retest]
+    retest = Retest(sum(r.pairs for r in retests), sum(r.agreeing for r in retests))
     return Summary(
-        tally((BAYESIAN, IF_NULL, VIOLATED, UNDECIDED), [result.verdict for result in results]),
-        tally(RUNGS, [result.fails_at for result in results]),
-        {name: tally(statuses, [r.axioms[name].status for r in results]) for name in AXIOMS},
-        sum(subject.missing for subject in (*study.subjects, *study.unanswered)),
-        len(study.unanswered),
-        Retest(sum(r.pairs for r in retests), sum(r.agreeing for r in retests))
-        if retests
-        else None,
-        is_toothless(study),
+        verdicts=_tally((BAYESIAN, IF_NULL, VIOLATED, UNDECIDED), (r.verdict for r in records)),
+        fails_at=_tally(RUNGS, (r.fails_at for r in records)),
+        axioms={
+            name: _tally(STATUSES, (r.axioms[name].status for r in records)) for name in AXIOMS
+        },
+        narrow=_tally(STATUSES, (r.axioms["dynamic_consistency"].narrow_status for r in records)),
+        if_tied=sum(r.if_tied is True for r in records),
+        missing=sum(subject.missing for subject in (*study.subjects, *study.unanswered)),
+        unanswered=len(study.unanswered),
+        retest=retest if retests else None,
+        toothless=is_toothless(study),
+        time_limit_reached=sum(r.time_limit_reached for r in records),
     )
+
+
+def _tally(keys: Sequence[str], values: Iterable[str | None]) -> dict[str, int]:
+    return dict.fromkeys(keys, 0) | Counter(filter(None, values))

@@ -1,94 +1,120 @@
 """Subjects' work in other processes: this machine's cores, or any executor such as Dask's."""
 
+import os
 import signal
+import threading
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from contextlib import suppress
 from typing import Any
 
-import loky
-
+from bayescheck.analysis.analysis import Analysis
 from bayescheck.analysis.result import Result
-from bayescheck.subjects.subject import Subject
+from bayescheck.study.failures import WorkersLost
 
-Job = tuple[Subject, dict[str, Any]]  # a subject, and what is known of its result
+Task = Callable[[Result], object]  # it must pickle; what it works out stays in the analysis
 
-_BATCH_SECONDS = 0.3
+_BATCH_SECONDS = 0.3  # long enough to pay for the trip, short enough that results keep coming
 _CLUSTER_WIDTH = 1024  # batches in flight
 
 
-def work_on(jobs: Iterable[Job], wanted: tuple[str, ...]) -> tuple[list[dict[str, Any]], float]:
-    """Work out the wanted attributes. Returns what is then known of each, and the time taken."""
-    learned, started = [], time.monotonic()
-    for subject, known in jobs:
-        Result.of(subject, known).work_out(wanted)
-        known["done"] = {*known.get("done", ()), *wanted}
-        learned.append(known)
-    return learned, time.monotonic() - started
-
-
 def cores(jobs: int | None) -> int:
-    return jobs or loky.cpu_count()
+    if jobs:
+        return jobs
+    import loky
+
+    return loky.cpu_count()
 
 
-def on_cores(todo: list[Job], wanted: tuple[str, ...], count: int) -> Iterator[None]:
-    """Do the jobs on this machine, pausing after each in order."""
-    # Each worker is one core's worth, and leaves Ctrl-C to this process.
+def on_cores(todo: list[Result], task: Task, count: int) -> Iterator[list[Analysis]]:
+    """Do the task on this machine, and yield the analyses as they finish."""
+    import loky
+
     threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     executor = loky.ProcessPoolExecutor(
-        count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN), env=threads
+        count, initializer=_serve, initargs=(os.getpid(),), env=threads
     )
     try:
-        yield from _in_batches(todo, wanted, executor, 2 * count, deque())
+        yield from _in_batches(todo, task, executor, 2 * count, {})
     finally:
         executor.shutdown(kill_workers=True)
 
 
-def on_executor(todo: list[Job], wanted: tuple[str, ...], executor: Any) -> Iterator[None]:
-    """Do the jobs on the user's executor or Dask client, pausing after each in order."""
+def on_executor(todo: list[Result], task: Task, executor: Any) -> Iterator[list[Analysis]]:
+    """Do the task on the user's executor or Dask client, and yield the analyses as they finish."""
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor(pure=False)
-    queue: deque[tuple[list[Job], Future[Any]]] = deque()
+    running: dict[Future[Any], list[Result]] = {}
     try:
-        yield from _in_batches(todo, wanted, executor, _CLUSTER_WIDTH, queue)
+        yield from _in_batches(todo, task, executor, _CLUSTER_WIDTH, running)
     finally:
-        for _, future in queue:
+        for future in running:
             future.cancel()
 
 
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when the parent does, however that is."""
+    import psutil
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _work_on(results: Iterable[Result], task: Task) -> tuple[list[dict[str, Any]], float]:
+    """What is then known of each, and the time taken."""
+    progress, started = [], time.monotonic()
+    for result in results:
+        task(result)
+        progress.append(result.analysis.progress())
+    return progress, time.monotonic() - started
+
+
 def _in_batches(
-    todo: list[Job],
-    wanted: tuple[str, ...],
+    todo: list[Result],
+    task: Task,
     executor: Any,
     width: int,
-    queue: deque[tuple[list[Job], Future[Any]]],
-) -> Iterator[None]:
-    """Batches start at one job and grow while jobs are quick, so results keep coming."""
+    running: dict[Future[Any], list[Result]],
+) -> Iterator[list[Analysis]]:
+    """Batches start at one subject and grow while subjects are quick."""
     sent, size = 0, 1
-    while queue or sent < len(todo):
-        running = [future for _, future in queue if not future.done()]
-        if sent < len(todo) and len(running) < width:
-            batch = todo[sent : sent + size]
-            queue.append((batch, executor.submit(work_on, _Parcel(batch), wanted)))
-            sent += len(batch)
-        elif not queue[0][1].done():
-            wait(running, return_when=FIRST_COMPLETED)
-        if queue[0][1].done():
-            batch, future = queue.popleft()
-            learned, spent = future.result()
-            affordable = int(_BATCH_SECONDS * len(batch) / max(spent, 1e-3))
-            size = max(1, min(2 * size, affordable))
-            for (_, known), more in zip(batch, learned, strict=True):
-                known.update(more)
-                yield
+    try:
+        while running or sent < len(todo):
+            if sent < len(todo) and len(running) < width:
+                batch = todo[sent : sent + size]
+                running[executor.submit(_work_on, _Parcel(batch), task)] = batch
+                sent += len(batch)
+            else:
+                wait(running, return_when=FIRST_COMPLETED)
+            # What succeeded is delivered before a failure is raised.
+            for future in sorted((each for each in running if each.done()), key=_has_failed):
+                batch, (progress, spent) = running.pop(future), future.result()
+                size = max(1, min(2 * size, int(_BATCH_SECONDS * len(batch) / max(spent, 1e-3))))
+                for result, each in zip(batch, progress, strict=True):
+                    result.analysis.adopt(each)
+                yield [result.analysis for result in batch]
+    except Exception as error:
+        is_dasks = type(error).__module__.startswith("distributed.")
+        if is_dasks or isinstance(error, BrokenExecutor | CancelledError):
+            raise WorkersLost from error
+        raise
+
+
+def _has_failed(future: Future[Any]) -> bool:
+    return future.cancelled() or future.exception() is not None
 
 
 class _Parcel:
-    """Jobs in a wrapper, so that Dask sends them whole and does not search them for tasks."""
+    """Results in a wrapper, so that Dask sends them whole and does not search them for tasks."""
 
-    def __init__(self, jobs: list[Job]) -> None:
-        self.jobs = jobs
+    def __init__(self, results: list[Result]) -> None:
+        self.results = results
 
-    def __iter__(self) -> Iterator[Job]:
-        return iter(self.jobs)
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.results)

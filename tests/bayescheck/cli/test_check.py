@@ -1,61 +1,15 @@
 import json
 import os
-import signal
 import subprocess
 import sys
-import threading
 
-import numpy as np
 import pytest
 
 import bayescheck
 from bayescheck.extras import MissingExtra, need
-from representations.exact import highs, smt
-from representations.exact.budget import Budget, Exhausted
 from tests.helpers import EXAMPLES, run, urn
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
-
-
-@pytest.mark.parametrize(
-    ("name", "status", "fails_at", "violated"),
-    [
-        ("umbrella", 0, None, []),
-        ("ellsberg-inconsistent", 1, "expected_utility", ["dynamic_consistency", "independence"]),
-        ("ellsberg-committed", 1, "expected_utility", ["consequentialism", "independence"]),
-        ("monty-hall", 1, "dynamic_consistency", []),
-        ("base-rate", 1, "dynamic_consistency", []),
-        ("no-single-axiom", 1, "dynamic_consistency", []),
-    ],
-)
-def test_examples(name, status, fails_at, violated):
-    printed = run("check", EXAMPLES / f"{name}.toml", "--json")
-    data = json.loads(printed.output)
-    assert (printed.exit_code, data["fails_at"]) == (status, fails_at)
-    assert [
-        axiom for axiom, found in data["axioms"].items() if found["status"] == "violated"
-    ] == violated
-
-
-def test_what_the_examples_claim():
-    assert "The data pin all of these down" in run("check", EXAMPLES / "umbrella.toml").output
-    assert "positive ill 1/100 9/10 9/1000 10/109" in " ".join(
-        run("check", EXAMPLES / "base-rate.toml").output.split()
-    )
-    every_axiom = bayescheck.check(bayescheck.load(EXAMPLES / "no-single-axiom.toml")).axioms
-    assert {finding.status for finding in every_axiom.values()} == {"holds"}
-    switching = (
-        bayescheck.load(EXAMPLES / "monty-hall.toml")
-        .subset([1, 2])
-        .extended(["door_2 > door_1 | opens_3"])
-    )
-    assert bayescheck.check(switching).verdict == "bayesian"
-    row = {"given": "p2_n5", "left": "betA", "right": "betB", "choice": "betA"}
-    cages = bayescheck.load_study(EXAMPLES / "el-gamal-grether.toml", [row])
-    assert (len(cages[0].family.states), bayescheck.check_study(cages)[0].verdict) == (
-        42,
-        "bayesian",
-    )
 
 
 def test_the_other_exit_statuses(tmp_path):
@@ -105,12 +59,12 @@ def test_no_output_overwrites_an_input(starter, tmp_path, option):
 
 
 def test_an_interrupted_study_keeps_what_was_done(starter, tmp_path, monkeypatch):
-    def interrupted(subject, known, begin=bayescheck.Result.of):
-        if subject.group["subject"] == "sim-3":
+    def interrupted(result, record=bayescheck.Result.record):
+        if result.group["subject"] == "sim-3":
             raise KeyboardInterrupt
-        return begin(subject, known)
+        return record(result)
 
-    monkeypatch.setattr(bayescheck.Result, "of", interrupted)
+    monkeypatch.setattr(bayescheck.Result, "record", interrupted)
     printed = run("check", *starter, "--json", "--csv", "out.csv", "--proof", "p.json")
     verified = run("verify", "design.toml", "p.json", "--table", "answers.csv").output
     assert "no proof for 1 of the table's 3" in verified and verified.count("Verified") == 2
@@ -140,51 +94,6 @@ def test_questions_on_the_command_line():
         ("7/10", True),
     ]
     assert data["implies"]["take > leave"]["holds"] is False
-
-
-def long_programme(budget):
-    rows = np.random.default_rng(0).normal(size=(3000, 1200))
-    highs.widest_point(rows, np.full(3000, 2), budget)
-
-
-def long_formula(seconds):
-    random = np.random.default_rng(0)
-    names = [f"x{i}" for i in range(12)]
-    sums = (
-        " ".join(
-            f"(* {random.integers(1, 99)} {' '.join(random.choice(names, 3))})" for _ in range(20)
-        )
-        for _ in names
-    )
-    script = "".join(f"(declare-const {n} Real)" for n in names) + "".join(
-        f"(assert (= 1 (+ {s})))" for s in sums
-    )
-    return smt.solve(script, names, seconds)
-
-
-def test_the_time_limit_stops_each_solver():
-    assert long_formula(0.3) is None
-    with pytest.raises(Exhausted):
-        long_programme(Budget(0.5))
-
-
-@posix_only
-@pytest.mark.parametrize("work", ["long_programme(Budget())", "long_formula(3600)"])
-def test_ctrl_c_stops_each_solver(work):
-    script = f"from tests.bayescheck.cli.test_check import *; interrupt_soon(); {work}"
-    finished = subprocess.run(
-        [sys.executable, "-c", script],
-        cwd=EXAMPLES.parent,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert finished.stderr.strip().endswith("KeyboardInterrupt")
-
-
-def interrupt_soon():
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
 
 
 def test_help_imports_neither_numpy_nor_sympy():

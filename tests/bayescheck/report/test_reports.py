@@ -50,7 +50,7 @@ def test_latex_compiles(hostile, tmp_path):
 
 
 def edges(result):
-    diagram = hasse(result.family, 0, offending(result))
+    diagram = hasse(result.family, 0, offending(result.full_record()))
     labels = diagram.nodes(data="label")
     return {
         (labels[tail], labels[head], edge["marked"])

@@ -1,0 +1,187 @@
+"""The computations behind a result. Each is done once, when first wanted.
+
+Each has its own allowance of work, so none depends on which others were done before it.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from axioms.finding import Finding
+from axioms.preferences.family import Family
+from bayescheck.analysis import queries, sensitivity
+from bayescheck.analysis.clock import Clock
+from bayescheck.analysis.identified import Identified
+from bayescheck.records.identified import Queries, Ranges
+from bayescheck.records.sensitivity import OtherPrior, Slack
+from bayescheck.subjects.subject import Subject
+from representations.bilinear.proof import comparisons_used
+from representations.diagnostics.conflict import Conflict, near_miss, shrink
+from representations.diagnostics.distance import Distance, distance
+from representations.diagnostics.simplest import simplest
+from representations.exact.budget import WORK_PER_SECOND, Exhausted
+from representations.theories.bayes import ladder
+from representations.theories.bayes.findings import findings
+from representations.theories.bayes.problem import Problem, Solution
+from representations.theories.bayes.representation import Representation
+from representations.theories.bayes.verdict import BAYESIAN, UNDECIDED, VIOLATED, Decision, decide
+
+if TYPE_CHECKING:
+    from representations.symbolic.events import EventCheck
+
+# No verdict rests on these. They bound work that only makes an answer nicer.
+_POLISHING = 2 * WORK_PER_SECOND
+_SYMBOLIC = 4 * WORK_PER_SECOND
+_NEAR_MISS = 10 * WORK_PER_SECOND
+_SHRINKING, _SHRINKING_TRIES = WORK_PER_SECOND / 2, 24
+_LARGE = 5_000  # comparisons, from which it pays to find a representation of most of them
+_VERDICT_SHARE = 0.95  # of the time limit, so that an undecided family still gets its axioms
+
+
+class Analysis:
+    """Subjects who gave the same answers share one, so nothing here names a row or a group."""
+
+    def __init__(self, subject: Subject, clock: Clock) -> None:
+        self.subject, self.clock = subject, clock
+        self._queries: dict[tuple[tuple[str, ...], tuple[str, ...]], Queries] = {}
+
+    def progress(self) -> dict[str, Any]:
+        """All that has been worked out, for the twin in another process to `adopt`."""
+        return {name: value for name, value in vars(self).items() if name != "subject"}
+
+    def adopt(self, progress: dict[str, Any]) -> None:
+        vars(self).update(progress)
+
+    @property
+    def family(self) -> Family:
+        return self.subject.family
+
+    @cached_property
+    def verdict(self) -> str:
+        """A study may set this from other subjects' work, and so spare the search."""
+        return self.decision.verdict
+
+    @cached_property
+    def decision(self) -> Decision:
+        with self.clock.spending(share=_VERDICT_SHARE) as budget:
+            return decide(Problem.of(self.family), budget)
+
+    @cached_property
+    def axioms(self) -> dict[str, Finding]:
+        family, suspects = self.family, None
+        if self.verdict not in (VIOLATED, UNDECIDED):
+            suspects = np.zeros(len(family), dtype=bool)
+        elif self._near_miss is not None:
+            suspects = self._near_miss.fails(family, np.arange(len(family)))
+        with self.clock.spending() as budget:
+            return findings(family, budget, suspects)
+
+    @cached_property
+    def representation(self) -> Representation | None:
+        if self.decision.solution is None:
+            return None
+        with self.clock.spending(_POLISHING) as budget:
+            solution = simplest(Problem.of(self.family), self.decision.solution, budget)
+            return Representation.of(self.family, solution)
+
+    @cached_property
+    def bayes_rule(self) -> "list[EventCheck] | None":
+        if self.representation is None:
+            return None
+        checks: list[EventCheck] = []
+        if len(self.family.events) > 1:
+            from representations.symbolic.events import check_events
+
+            with suppress(Exhausted), self.clock.spending(_SYMBOLIC) as budget:
+                checks.extend(check_events(self.family, self.representation, budget))
+        return checks
+
+    @cached_property
+    def ranges(self) -> Ranges | None:
+        return self._identified.ranges() if self._identified else None
+
+    def queries(self, ranges: tuple[str, ...], comparisons: tuple[str, ...]) -> Queries:
+        if (ranges, comparisons) not in self._queries:
+            answers = queries.answer(self._identified, ranges, comparisons)
+            self._queries[ranges, comparisons] = answers
+        return self._queries[ranges, comparisons]
+
+    @cached_property
+    def distance(self) -> Distance:
+        if self.verdict == BAYESIAN:
+            return Distance(0, 0, [])
+        with self.clock.spending(self.clock.work / 2) as budget:
+            found = distance(self.family, self.subject.answer_of, budget)
+        return replace(found, lower=max(found.lower, int(self.verdict != UNDECIDED)))
+
+    @cached_property
+    def if_tied(self) -> bool | None:
+        if self.verdict != VIOLATED or not any(reply.picked for reply in self.subject.replies):
+            return None
+        with self.clock.spending(self.clock.work / 6) as budget:
+            return sensitivity.passes_if_tied(self.subject, budget)
+
+    @cached_property
+    def other_prior(self) -> OtherPrior | None:
+        if self.verdict != VIOLATED or not self.subject.design.assumptions.prior:
+            return None
+        with self.clock.spending(self.clock.work / 6) as budget:
+            return sensitivity.other_prior(self.family, budget)
+
+    @cached_property
+    def slack(self) -> Slack | None:
+        if self.verdict != VIOLATED or all(reply.stated is None for reply in self.subject.replies):
+            return None
+        with self.clock.spending(self.clock.work / 3) as budget:
+            return sensitivity.least_slack(self.subject, budget)
+
+    @cached_property
+    def rung(self) -> tuple[str | None, Solution | None]:
+        """The first demand that fails, and beliefs that fit each event if only the last does."""
+        if self.verdict != VIOLATED:
+            return None, None
+        proof, hint = self.decision.proof, self._near_miss
+        suspects = [] if proof is None else comparisons_used(proof)
+        try:
+            with self.clock.spending(self.clock.work / 3) as budget:
+                return ladder.climb(self.family, suspects, hint, budget)
+        except Exhausted:
+            return UNDECIDED, None
+
+    @cached_property
+    def updating(self) -> ladder.Updating | None:
+        if self.rung[1] is None:
+            return None
+        with self.clock.spending(_POLISHING) as budget:
+            return ladder.updating(self.family, self.rung[1], budget)
+
+    @cached_property
+    def conflict(self) -> Conflict | None:
+        if self.verdict != VIOLATED or self.decision.proof is None:
+            return None
+        witnesses = (finding.witness for finding in self.axioms.values() if finding.witness)
+        leads = [[number - 1 for number in witness.comparisons] for witness in witnesses]
+        with self.clock.spending(_SHRINKING) as budget:
+            return shrink(self.family, self.decision.proof, leads, budget, tries=_SHRINKING_TRIES)
+
+    @cached_property
+    def minimal_conflict(self) -> Conflict | None:
+        if self.conflict is None or self.conflict.minimal:
+            return self.conflict
+        with self.clock.spending(self.clock.work / 2) as budget:
+            return shrink(self.family, self.conflict.proof, [], budget)
+
+    @property
+    def _identified(self) -> Identified | None:
+        has_one = self.decision.solution is not None
+        return Identified(self.family, self.decision, self.clock) if has_one else None
+
+    @cached_property
+    def _near_miss(self) -> Solution | None:
+        if len(self.family) <= _LARGE or self.decision.proof is None:
+            return None
+        with self.clock.spending(_NEAR_MISS) as budget:
+            return near_miss(self.family, self.decision.proof, budget)

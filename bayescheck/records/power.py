@@ -1,0 +1,40 @@
+"""How often random answers pass."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+
+@dataclass(frozen=True)
+class Share:
+    """The share of random responders who pass, from `low` to `high`; and of real subjects.
+
+    Enumerated, the ends differ only if some responders were undecided. Sampled, they are a 95%
+    Clopper-Pearson interval.
+    """
+
+    random: Fraction
+    low: float
+    high: float
+    observed: Fraction | None
+
+    @property
+    def selten(self) -> Fraction | None:
+        """Selten's measure of predictive success: the observed share less the random one."""
+        return None if self.observed is None else self.observed - self.random
+
+
+@dataclass(frozen=True)
+class Power:
+    """`shares` has "verdict" (bayesian), "verdict_if_null" (either pass) and each axiom.
+
+    An axiom is passed unless it is violated. `distances` has the share at each, if asked for;
+    unless `distances_exact`, some responders are counted at their upper bound.
+    """
+
+    enumerated: bool
+    responders: int
+    seed: int
+    shares: Mapping[str, Share]
+    distances: Mapping[int, Fraction] | None
+    distances_exact: bool
