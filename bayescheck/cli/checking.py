@@ -106,6 +106,8 @@ class Checking:
         verdicts = self._print_subjects(
             results, self.as_json or self.full or is_alone or has_queries
         )
+        for note in study.reading.notes if self.as_json else ():
+            click.echo(printable(note), err=True)
         if self.as_json and (count := len(study.unanswered)):
             click.echo(f"No verdict for {count:,} with no answer to check.", err=True)
         if not self.as_json or self.html or self.latex:

@@ -35,7 +35,7 @@ def write_file(path: FilePath, content: str | bytes) -> None:
 def require_safe_outputs(
     inputs: Iterable[FilePath | None], outputs: Iterable[FilePath | None]
 ) -> None:
-    """Before any work is done, refuse outputs that cannot be written, or clash with a file in use."""
+    """Before any work, refuse outputs that cannot be written, or clash with a file in use."""
     taken = [Path(path) for path in inputs if path is not None]
     for output in (Path(path) for path in outputs if path is not None):
         for other in taken:

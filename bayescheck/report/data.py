@@ -70,6 +70,7 @@ def comparisons_data(record: Record, numbers: Iterable[int]) -> list[dict[str, A
         {
             "number": n,
             "row": record.family[n - 1].row,
+            "file": record.subject.file(n),
             "column": record.subject.column(n),
             "text": str(record.family[n - 1]),
         }

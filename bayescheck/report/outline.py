@@ -103,8 +103,9 @@ def _mends(record: FullRecord) -> Iterator[Section]:
             )
         else:
             parts.append(
-                f"The answers are Bayesian if each stated belief may be {decimal_text(slack.upper)} "
-                f"percentage points off; {decimal_text(slack.lower)} is not enough."
+                f"The answers are Bayesian if each stated belief may be "
+                f"{decimal_text(slack.upper)} percentage points off; "
+                f"{decimal_text(slack.lower)} is not enough."
             )
     if (distance := record.distance) and distance.upper:
         bounds = wording.bounds_text(distance.lower, distance.upper)

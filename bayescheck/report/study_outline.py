@@ -110,6 +110,7 @@ def _assumed(study: Study) -> Iterator[str]:
 
 
 def _remarks(study: Study, summary: Summary) -> Iterator[str]:
+    yield from study.reading.notes
     if count := summary.time_limit_reached:
         yield f"The time limit was reached for {count:,}, {wording.TIME_LIMIT_REACHED}"
     if summary.toothless:
@@ -127,8 +128,8 @@ def _sensitivity(record: StudyRecord) -> Iterator[str]:
     records = record.subjects
     if forced := sum(each.if_tied is not None for each in records):
         yield (
-            f"Of {forced:,} who made forced choices, {record.summary.if_tied:,} would pass if tied: "
-            "that is, if a chosen act need only be at least as good (--choices weak)."
+            f"Of {forced:,} who made forced choices, {record.summary.if_tied:,} would pass if "
+            "tied: that is, if a chosen act need only be at least as good (--choices weak)."
         )
     if others := [each.other_prior for each in records if each.other_prior]:
         unsettled = sum(other.verdict == UNDECIDED for other in others)
