@@ -22,6 +22,7 @@ from representations.bilinear.proof import comparisons_used
 from representations.diagnostics.conflict import Conflict, near_miss, shrink
 from representations.diagnostics.distance import Distance, distance
 from representations.diagnostics.simplest import simplest
+from representations.diagnostics.updating import Updating, updating
 from representations.exact.budget import WORK_PER_SECOND, Exhausted
 from representations.theories.bayes import ladder
 from representations.theories.bayes.findings import findings
@@ -152,11 +153,11 @@ class Analysis:
             return UNDECIDED, None
 
     @cached_property
-    def updating(self) -> ladder.Updating | None:
+    def updating(self) -> Updating | None:
         if self.rung[1] is None:
             return None
         with self.clock.spending(_POLISHING) as budget:
-            return ladder.updating(self.family, self.rung[1], budget)
+            return updating(self.family, self.rung[1], budget)
 
     @cached_property
     def conflict(self) -> Conflict | None:

@@ -24,7 +24,7 @@ from bayescheck.subjects.subject import Subject
 from representations.bilinear.proof import Proof, is_independent
 from representations.diagnostics.conflict import Conflict
 from representations.diagnostics.distance import Distance
-from representations.theories.bayes.ladder import Updating
+from representations.diagnostics.updating import Updating
 from representations.theories.bayes.representation import Representation
 from representations.theories.bayes.verdict import UNDECIDED
 

@@ -28,7 +28,7 @@ class Share:
 class Power:
     """`shares` has "verdict" (bayesian), "verdict_if_null" (either pass) and each axiom.
 
-    An axiom is passed unless it is violated. `distances` has the share at each, if asked for;
+    An axiom is passed unless it is violated or unclear. `distances` has the share at each, if asked for;
     unless `distances_exact`, some responders are counted at their upper bound.
     """
 

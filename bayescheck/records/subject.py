@@ -12,7 +12,8 @@ from bayescheck.records.sensitivity import OtherPrior, Slack
 from bayescheck.subjects.subject import Subject
 from representations.diagnostics.conflict import Conflict
 from representations.diagnostics.distance import Distance
-from representations.theories.bayes.ladder import RUNGS, Updating
+from representations.diagnostics.updating import Updating
+from representations.theories.bayes.ladder import RUNGS
 from representations.theories.bayes.representation import Representation
 from representations.theories.bayes.verdict import UNDECIDED, VIOLATED
 

@@ -23,8 +23,8 @@ _ORDER = (
 )
 _NOTES = {
     "untested": "Untested is not a pass: no answers to these pairs could have given a witness.",
-    "unclear": "Unclear is not a pass: a witness arises only through answers that also contradict "
-    "each other.",
+    "unclear": "Unclear is not a pass: some answers contradict each other, and the finding turns "
+    "on which of them is meant.",
 }
 
 

@@ -161,6 +161,7 @@ def _finding(record: FullRecord, name: str, finding: Finding) -> dict[str, Any]:
         "text": finding.witness.reason,
     }
     data: dict[str, Any] = {"status": finding.status, "witness": witness}
+    data["reason"] = finding.reason
     if name == "dynamic_consistency":
         data |= {"narrow": finding.narrow, "narrow_status": finding.narrow_status}
     return data | {"can_be_met": record.can_meet(name)} if name in RUNGS else data

@@ -65,7 +65,10 @@ def _witnesses(record: FullRecord) -> Iterator[Section]:
     for name, finding in record.axioms.items():
         if finding.witness is not None:
             table = comparisons_table(record, finding.witness.comparisons)
-            yield Section(f"{TITLES[name]}: violated", [*table, finding.witness.reason])
+            title = f"{TITLES[name]}: {finding.status}"
+            if finding.status != "violated":
+                title = "Answers that contradict each other"
+            yield Section(title, [*table, finding.witness.reason])
 
 
 def _refutation(record: FullRecord) -> Iterator[Section]:

@@ -97,7 +97,7 @@ def _as_study(family: Family) -> Study:
 def _passes(result: Result, test: str) -> bool | None:
     if test in AXIOMS:
         status = result.axioms[test].status
-        return None if status == UNDECIDED else status != "violated"
+        return None if status == UNDECIDED else status not in ("violated", "unclear")
     passing = (BAYESIAN,) if test == "verdict" else (BAYESIAN, IF_NULL)
     return None if result.verdict == UNDECIDED else result.verdict in passing
 
