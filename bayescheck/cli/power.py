@@ -5,7 +5,27 @@ from typing import Any
 
 import click
 
+from axioms.support.errors import InputError
 from bayescheck.cli import options
+
+_RULE = {
+    "--prior-weight": ("W", "Test power against subjects who give the prior this weight [1]."),
+    "--signal-weight": ("W", "Their weight on the signal [1]."),
+    "--bias": ("B", "Their lean to the first hypothesis, in log-odds [0]."),
+    "--sigma": ("S", "Everyone's noise on the log-odds [0]."),
+    "--error-rate": ("RATE", "Everyone's chance of a slip, like 10% [0]."),
+    "--share": ("SHARE", "The share who have those weights; the rest are Bayesian [100%]."),
+    "--target": ("POWER", "Find the size that gives this power [80%]."),
+    "--confidence": ("LEVEL", "Of the tests [95%]."),
+}
+_against = options.stacked(
+    *(click.option(name, metavar=value, help=text) for name, (value, text) in _RULE.items()),
+    click.option(
+        "--subjects", "sample_size", type=int, metavar="N", help="Subjects planned [the table's]."
+    ),
+    click.option("--times", type=int, metavar="N", help="Ask the questions so many times [1]."),
+)
+_PLANNED = (*(name[2:].replace("-", "_") for name in _RULE), "sample_size", "times")
 
 
 @click.command()
@@ -14,6 +34,7 @@ from bayescheck.cli import options
 @options.as_json
 @click.option("--ties", is_flag=True, help='Let random responders say "indifferent" too.')
 @options.sampling
+@_against
 @options.reading
 @options.running
 def power(
@@ -28,7 +49,7 @@ def power(
     scheduler: str | None,
     **reading: Any,
 ) -> None:
-    """Say how often random answers would pass, before or after an experiment is run.
+    """Say how often random answers would pass, or how often stated weights would be detected.
 
     The questions are the TABLE's, answered or not; else the DESIGN's [questions]; else the pairs
     in its comparisons.
@@ -36,15 +57,28 @@ def power(
     import bayescheck
     from axioms.support.errors import located
     from bayescheck.files.families import read_design_file
-    from bayescheck.report.data import power_data
-    from bayescheck.report.study_outline import power_section
     from bayescheck.report.text import outline_text
 
+    planned = {name: value for name in _PLANNED if (value := reading.pop(name)) is not None}
+    if planned and not planned.keys() & {"prior_weight", "signal_weight", "bias"}:
+        raise InputError("state the alternative, with --prior-weight, --signal-weight or --bias.")
+    if planned and ties:
+        raise InputError("--ties is for random responders, not for a stated alternative.")
     with located(design):
         is_study = table is not None or "questions" in read_design_file(design)
     subjects = (
         bayescheck.load_study(design, table, **reading) if is_study else bayescheck.load(design)
     )
+    if planned:
+        from bayescheck.report.planning import plan_data, plan_sections
+        from bayescheck.study.planning import power_against
+
+        plan = power_against(subjects, **planned)  # type: ignore[arg-type]
+        click.echo(json.dumps(plan_data(plan)) if as_json else outline_text(plan_sections(plan)))
+        return
+    from bayescheck.report.data import power_data
+    from bayescheck.report.study_outline import power_section
+
     with options.cluster(scheduler) as executor:
         found = bayescheck.power(subjects, samples, seed, ties, False, time_limit, jobs, executor)
     click.echo(json.dumps(power_data(found)) if as_json else outline_text([power_section(found)]))

@@ -7,10 +7,10 @@ ratio + sigma × noise. The noise is logistic in a choice between bets, and othe
 
 import math
 from collections import Counter
-from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,6 +24,7 @@ from bayescheck.records.planning import Alternative, Detection, Plan
 from bayescheck.subjects.odds import Belief, Odds, belief_of, odds_of
 from bayescheck.subjects.question import Question
 from bayescheck.subjects.study import Study
+from bayescheck.subjects.subject import Subject
 from representations.inference.likelihoods import Intervals, Signs
 from representations.inference.planning import (
     Limit,
@@ -35,7 +36,9 @@ from representations.inference.planning import (
 _MOST_TIMES, _MOST_SUBJECTS = 500, 1_000_000  # that are searched, and beyond any budget
 FEWEST_SUBJECTS = 10  # that are advised; with fewer, clustered errors are not to be trusted
 _LARGEST = 100  # weight, bias or sigma; a belief is then 0 or 1 to forty digits
-_EVEN = 1e-9  # log-odds this close are a tie, which floats would otherwise break
+_EVEN = 1e-9  # beliefs this close are a tie, which floats would otherwise break
+_FINEST = Fraction(1, 1000)  # rounding; whoever may state finer beliefs is taken to state per cent
+_Asked = tuple[tuple[int, int], ...]  # for each of a subject's questions, its number and repeats
 
 
 def power_against(
@@ -73,7 +76,7 @@ def power_against(
     ... }
     >>> plan = power_against(load_study(design), prior_weight=0, error_rate="10%", times=10)
     >>> round(plan.subject.power, 3), plan.subject.needed
-    (0.736, 9)
+    (0.736, 12)
     """
     if not isinstance(study, Study):
         raise InputError(
@@ -96,17 +99,7 @@ def power_against(
             "subjects", len(subjects) if sample_size is None else sample_size, 2
         )
 
-    number_of: dict[Hashable, int] = {}
-    questions: list[_Question] = []
-
-    @cache
-    def number(question: Question) -> int:
-        key = id(question.design), question.meaning
-        if number_of.setdefault(key, len(questions)) == len(questions):
-            questions.append(_Question.of(question))
-        return number_of[key]
-
-    counts = [Counter(number(reply.question) for reply in each.replies) for each in subjects]
+    questions, counts = _questionnaires(subjects)
     level, bayes = level_of(confidence), Alternative(1, 1, 0, *noise)
     chances = [[each.chances(rule) for each in questions] for rule in (alternative, bayes)]
     return Plan(
@@ -139,25 +132,18 @@ class _Question:
     is_between_bets: bool
 
     @classmethod
-    def of(cls, question: Question) -> "_Question":
-        odds = odds_of(question)
-        is_belief = question.kind == "belief"
-        beliefs = _steps(question) if is_belief else list(map(belief_of, question.options(False)))
-        known = [belief for belief in beliefs if belief is not None]
-        if not odds or odds.prior is None or odds.posterior is None or len(known) < len(beliefs):
-            acts = ", ".join(quoted(question.design.acts.names[act]) for act in question.acts[:3])
-            raise InputError(
-                "power against an alternative needs bets on one event, with a stated prior and "
-                f"likelihoods, and two prizes or linear utility. The question on {acts} has not."
-            )
-        below = np.array([belief.high < odds.posterior for belief in known])
-        above = np.array([belief.low > odds.posterior for belief in known])
-        wrong = np.diag(below | above) if question.kind == "choice" else np.array([below, above])
-        low, high = logit(np.clip(np.array(known, dtype=float), 0, 1)).T
-        is_between_bets = sorted(known) == [(0, Fraction(1, 2)), (Fraction(1, 2), 1)]
-        return cls(
-            _regressors(odds), logit(float(odds.posterior)), low, high, wrong, is_between_bets
-        )
+    def of(cls, odds: Odds, kind: str, answers: Fraction | tuple[Belief, ...]) -> "_Question":
+        """`answers` are the beliefs that each stands for, or the step of those stated."""
+        posterior = float(odds.posterior or 0)
+        if isinstance(answers, Fraction):
+            ends = (np.arange(round(1 / answers) + 1)[:, None] + [-0.5, 0.5]) * float(answers)
+        else:
+            ends = np.array(answers, dtype=float)
+        below, above = ends[:, 1] < posterior - _EVEN, ends[:, 0] > posterior + _EVEN
+        wrong = np.diag(below | above) if kind == "choice" else np.array([below, above])
+        low, high = logit(np.clip(ends, 0, 1)).T
+        is_between_bets = len(ends) == 2 and sorted(ends.tolist()) == [[0, 0.5], [0.5, 1]]
+        return cls(_regressors(odds), logit(posterior), low, high, wrong, is_between_bets)
 
     def chances(self, rule: Alternative) -> Array:
         """Of each answer. Infinite odds leave nothing to weigh, and are taken as they are."""
@@ -183,22 +169,42 @@ def _regressors(odds: Odds) -> Array:
         return np.array([odds.side or 1, logit(float(odds.prior or 0)), np.log(ratio)])
 
 
-def _steps(question: Question) -> list[Belief | None]:
-    """What can be stated: steps of the rounding, or of 1% if that is finer than 0.1%."""
-    rounding = question.design.assumptions.rounding
-    return _steps_of(rounding if rounding >= Fraction(1, 1000) else Fraction(1, 100))
+def _questionnaires(subjects: list[Subject]) -> tuple[list[_Question], list[_Asked]]:
+    """The questions that differ in their odds or answers, and what each subject is asked."""
+    numbers: dict[tuple[Any, ...], int] = {}
+
+    @cache
+    def number(question: Question) -> int:
+        odds, answers = odds_of(question), _answers(question)
+        if not odds or odds.prior is None or odds.posterior is None or answers is None:
+            acts = ", ".join(quoted(question.design.acts.names[act]) for act in question.acts[:3])
+            raise InputError(
+                "power against an alternative needs bets on one event, with a stated prior and "
+                f"likelihoods, and two prizes or linear utility. The question on {acts} lacks them."
+            )
+        return numbers.setdefault((odds, question.kind, answers), len(numbers))
+
+    asked = []
+    for subject in subjects:
+        questions = [reply.question for reply in subject.replies]
+        one_of = {question.meaning: question for question in questions}
+        votes = Counter(question.meaning for question in questions)
+        asked.append(tuple(sorted((number(one_of[key]), count) for key, count in votes.items())))
+    return [_Question.of(*key) for key in numbers], asked
 
 
-@cache
-def _steps_of(step: Fraction) -> list[Belief | None]:
-    half = Fraction(1, 2)
-    return [Belief((k - half) * step, (k + half) * step) for k in range(round(1 / step) + 1)]
+def _answers(question: Question) -> Fraction | tuple[Belief, ...] | None:
+    if question.kind == "belief":
+        rounding = question.design.assumptions.rounding
+        return rounding if rounding >= _FINEST else Fraction(1, 100)
+    beliefs = [belief_of(reply) for reply in question.options(ties=False)]
+    return None if None in beliefs else tuple(filter(None, beliefs))
 
 
 def _by_subject(
     questions: list[_Question],
     chances: list[list[Array]],
-    counts: list[Counter[int]],
+    counts: list[_Asked],
     times: int,
     level: float,
     target: float,
@@ -207,7 +213,7 @@ def _by_subject(
     for rule, place in np.ndindex(2, len(questions)):
         kinds = questions[place].wrong
         wrong[rule, place, : len(kinds)] = kinds @ chances[rule][place]
-    alike = Counter(tuple(sorted(each.items())) for each in counts)
+    alike = Counter(counts)
     forms = [(np.array(each).T, count / len(counts)) for each, count in alike.items()]
 
     def power(times: int, rule: int = 0) -> float:
@@ -227,7 +233,7 @@ def _by_subject(
 def _pooled(
     questions: list[_Question],
     chances: list[list[Array]],
-    counts: list[Counter[int]],
+    counts: list[_Asked],
     times: int,
     share: float,
     sample_size: int | None,
@@ -249,7 +255,7 @@ def _pooled(
     x = np.array([each.x for each in questions])[question[rows]]
     by_rule = np.array([np.concatenate([each[place] for place in used])[rows] for each in chances])
     who, which, often = zip(
-        *((k, *pair) for k, each in enumerate(counts) for pair in each.items()), strict=True
+        *((k, *pair) for k, each in enumerate(counts) for pair in each), strict=True
     )
     asked = csr_array((np.multiply(often, float(times)), (who, which)))
     limits = [
