@@ -108,8 +108,8 @@ class BilinearProblem(ABC, Generic[Found]):
         """Beliefs that meet their rows under this utility, for any blocks that need no search."""
         return {}
 
-    def local_part(self, failed: Array, sizes: tuple[int, int]) -> Self | None:
-        """A much smaller problem around some failed rows, whose refutation refutes this one."""
+    def local_part(self, rows: Array) -> Self | None:
+        """A much smaller problem around some of these rows, whose refutation refutes this one."""
         return None
 
     @property

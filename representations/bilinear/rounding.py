@@ -32,6 +32,10 @@ def rational_point(system: System, found: Iterate, budget: Budget) -> Point | No
         point = rounded(found.point[BELIEFS], bits), rounded(found.point[TASTES], bits)
         if system.holds(point):
             return point
+    else:
+        beliefs, tastes = (_short_fractions(side / np.abs(side).max()) for side in found.point)
+        if beliefs is not None and tastes is not None and system.holds((beliefs, tastes)):
+            return beliefs, tastes
     variety = _Variety(system, found)
     for candidates in (variety.rational_values, variety.whole_values):
         for side in (TASTES, BELIEFS):
@@ -76,6 +80,14 @@ def completed(system: System, side: int, value: Array, budget: Budget) -> Point 
         return None
     point = (other, value) if side == TASTES else (value, other)
     return point if point[TASTES].any() else None
+
+
+def _short_fractions(values: Array) -> Array | None:
+    """The values times the least number that makes them all nearly whole, if that is small."""
+    scaled = np.arange(1, _LARGEST_WHOLE + 1)[:, None] * values
+    errors = np.abs(scaled - np.rint(scaled)).max(axis=1)
+    least = int((errors < 1e-6).argmax())
+    return np.rint(scaled[least]).astype(np.int64) if errors[least] < 1e-6 else None
 
 
 def _tight(system: System, found: Iterate) -> Array:

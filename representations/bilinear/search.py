@@ -29,7 +29,9 @@ from representations.exact.threads import one_thread
 # Only speed rests on these.
 _MOST_BATCHES = 3  # that join a sample on the word of a descent that does not even fit it
 _FEW_ROWS = 24  # so few, and mostly ties, are best left to deduction
-_SMALL_TENSOR = 6000  # entries, below which the relaxation costs less than a descent
+_SMALL_RELAXATION = 150_000  # rows times unknowns squared, below which it costs less than a descent
+_BINDING = 4  # rows for each unknown; random ones have no solution from 2 on (Cover, 1965)
+_PART_WORK = 30_000  # for cases on a small part, which is about what the whole's first cases cost
 _MOST_ENTRIES = 2_000_000  # in a batch of rows, so that memory fits the job
 _Z3_WORK = 0.3 * WORK_PER_SECOND  # its first turn, which is about what starting it costs
 _PROOF_WORK = 3 * WORK_PER_SECOND  # what a user would give for a proof that does not rest on Z3
@@ -113,8 +115,15 @@ class _JointSearch(Generic[Found]):
         self.batch = min(max(BATCH, 3 * unknowns), _MOST_ENTRIES // unknowns + 1)
         self.start: Point | None = None  # where the last descent ended
         self.sampled = 0
+        self.is_linear = tastes is not None or problem.taste_cone().is_ray
+        self.tried: dict[tuple[int, ...], tuple[System, Array | None]] = {}  # local parts
+        self.searched: set[tuple[int, ...]] = set()
 
     def run(self) -> Found | Refutation:
+        # Slips show in any small part, which is far cheaper to refute than the whole.
+        local = None if self.is_linear else self.problem.local_part(self.problem.rows)
+        if local is not None and (refuted := self._relax_part(local)):
+            return refuted
         sample = first_sample(self.problem, self.batch)
         return cast(Any, generate_rows(sample, self._solve_sample, self._failed, self.batch))
 
@@ -124,7 +133,7 @@ class _JointSearch(Generic[Found]):
         ties = np.count_nonzero(system.relations == TIE)
         is_for_deduction = len(sample) <= _FEW_ROWS and ties >= sum(system.sizes) - 2
         if system.pinned is None and all(system.sizes) and not is_for_deduction:
-            outcome = self._by_floats(system)
+            outcome = self._by_floats(system, ties)
             if outcome is not None:
                 return outcome
         return _exhaustively(system, self.budget)
@@ -135,10 +144,10 @@ class _JointSearch(Generic[Found]):
             return rows[self.problem.fails(cast(Found, outcome), rows)]
         return outcome if isinstance(outcome, np.ndarray) else rows[:0]
 
-    def _by_floats(self, system: System) -> Solution | Refutation | Array | None:
-        # A small relaxation costs less than a descent, and starts one well. A large one is
-        # better tried on the rows that a descent has failed.
-        relax_first = self.start is None and system.tensor.size < _SMALL_TENSOR
+    def _by_floats(self, system: System, ties: int) -> Solution | Refutation | Array | None:
+        # A small relaxation costs less than a descent, and starts one well. Ties make it small.
+        room = max(1, system.flat.shape[1] - ties)
+        relax_first = self.start is None and len(system.rows) * room**2 < _SMALL_RELAXATION
         relaxed = relax(system, self.budget) if relax_first else None
         if isinstance(relaxed, Refutation):
             return relaxed
@@ -147,23 +156,52 @@ class _JointSearch(Generic[Found]):
         )
         found = descend(system, start, self.budget)
         self.start = found.point
-        more = _worst_rows(system, found.point, self.batch)
+        if not found.fits and (refuted := self._refute_part(system, found)):
+            return refuted
+        more = _worst_rows(system, found.point, self.batch, self.budget)
         if found.fits and not more.size:
             point = rational_point(system, found, self.budget)
             return None if point is None else system.solution(point)
-        if not (found.fits or relax_first) and (refuted := self._by_relaxation(system, found)):
+        # A first sample is seldom enough to refute, until it has the rows that its descent fails.
+        if more.size and (found.fits or len(system.rows) <= self.batch + ties):
+            return more
+        if not relax_first and (refuted := self._relax_binding(system, found)):
             return refuted
-        may_grow = found.fits or len(system.rows) < _MOST_BATCHES * self.batch
-        return more if more.size and may_grow else None
+        return more if more.size and len(system.rows) < _MOST_BATCHES * self.batch else None
 
-    def _by_relaxation(self, system: System, found: Iterate) -> Refutation | None:
-        """The relaxation, first of a small part in which the descent failed."""
-        failed = system.rows[found.values[: len(system.rows)] < 0]
-        local = self.problem.local_part(failed, system.sizes)
-        for each in [System.of(local, local.rows), system] if local else [system]:
-            if isinstance(relaxed := relax(each, self.budget), Refutation):
+    def _relax_part(self, part: BilinearProblem[Found]) -> Refutation | None:
+        if part.blocks not in self.tried:
+            system = System.of(part, part.rows)
+            relaxed = relax(system, self.budget)
+            if isinstance(relaxed, Refutation):
                 return relaxed
+            self.tried[part.blocks] = system, relaxed
         return None
+
+    def _refute_part(self, system: System, found: Iterate) -> Refutation | None:
+        """Look into a small part in which the descent failed, by cases if it too has no fit."""
+        part = self.problem.local_part(system.rows[found.values[: len(system.rows)] < 0])
+        if part is None or part.blocks in self.searched:
+            return None
+        self.searched.add(part.blocks)
+        if refuted := self._relax_part(part):
+            return refuted
+        system, matrix = self.tried[part.blocks]
+        if matrix is None or system.pinned is not None:
+            return None
+        if descend(system, rank_one(system, matrix), self.budget).fits:
+            return None
+        with suppress(Exhausted):
+            outcome = CaseSearch(self.budget.within(_PART_WORK), 0).decide(system)
+            return outcome if isinstance(outcome, Refutation) else None
+        return None
+
+    def _relax_binding(self, system: System, found: Iterate) -> Refutation | None:
+        """The relaxation of the rows that the descent came nearest to failing."""
+        values = np.where(system.relations == TIE, -np.inf, found.values[: len(system.rows)])
+        kept = np.sort(np.argsort(values, kind="stable")[: _BINDING * system.flat.shape[1]])
+        relaxed = relax(system.only(kept), self.budget)
+        return relaxed if isinstance(relaxed, Refutation) else None
 
 
 def _exhaustively(system: System, budget: Budget) -> Solution | Refutation:
@@ -202,11 +240,12 @@ def first_sample(problem: BilinearProblem[Any], size: int = BATCH) -> Array:
     return np.union1d(spread(problem.rows, size), spread(ties, size))
 
 
-def _worst_rows(system: System, guess: Point, size: int) -> Array:
+def _worst_rows(system: System, guess: Point, size: int, budget: Budget) -> Array:
     """If a float point fails rows outside the system: those, and the ones that it nearly fails."""
     problem, sample = system.problem, system.rows
     if len(sample) == len(problem.rows):
         return sample[:0]
+    budget.spend(150 + len(problem.rows) / 15)
     gaps = problem.gaps(system.solution(guess), problem.rows)
     noise = 1e-9 * np.abs(gaps).max()  # well above the rounding of a sum of floats
     relations = problem.relation[problem.rows]

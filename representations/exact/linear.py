@@ -114,8 +114,8 @@ def largest_ratio(
 
     closed, units = np.minimum(relations, WEAK), unit_rows(rows)
     ends = floats(np.concatenate([above, below])).reshape(2, -1)
-    near = highs.largest_ratio(units, closed, ends[0], ends[1], budget)
-    point = None if near is None else _exact_point(rows, closed, units, near, vertex=True)
+    vertex = highs.largest_ratio(units, closed, ends[0], ends[1], budget)
+    point = None if vertex is None else _exact_point(rows, closed, units, vertex, vertex=True)
     if point is not None:
         top, bottom = product(np.array([above, below]), point).tolist()
         beyond = integers(above.astype(object) * bottom - below.astype(object) * top)
@@ -157,7 +157,7 @@ def _hints(units: Array, relations: Array, budget: Budget) -> Iterator[_Hint]:
         scales = scales * np.maximum(np.abs(point), 1e-6)
 
 
-def _near(basis: Array, free: Array, point: Array, bits: int) -> Array:
+def near(basis: Array, free: Array, point: Array, bits: int) -> Array:
     """An integer combination of a kernel's basis that is close to a float point."""
     if len(free) == 1:
         return basis[:, 0] * (1 if point[free[0]] >= 0 else -1)
@@ -181,7 +181,7 @@ def _exact_point(
     equalities = rows[tight & units.any(axis=1)]
     basis, free = kernel(equalities) if len(equalities) else (None, point)
     for bits in (enough, 60) if len(free) else ():
-        exact = rounded(point, bits) if basis is None else _near(basis, free, point, bits)
+        exact = rounded(point, bits) if basis is None else near(basis, free, point, bits)
         if satisfied(product(rows, exact), relations).all():
             return exact
     return None
@@ -200,7 +200,7 @@ def _exact_mixture(rows: Array, relations: Array, weights: Array) -> Mixture | N
     if not len(free):
         return None
     lengths = np.linalg.norm(floats(chosen.reshape(1, -1)).reshape(chosen.shape), axis=1)
-    exact = _near(basis, free, weights[support] / np.where(lengths > 0, lengths, 1), 50)
+    exact = near(basis, free, weights[support] / np.where(lengths > 0, lengths, 1), 50)
     used = exact != 0
     if np.any((exact < 0) & (kinds != TIE)) or not np.any(used & (kinds == STRICT)):
         return None

@@ -24,6 +24,7 @@ from representations.theories.assumed import prior_cone, utility_cone
 
 _FEW_STATES = 12  # up to here, looking for states to merge costs more than it saves
 _FEW_ROWS = 100  # at one event; more are quicker by a search than one at a time
+_MANY_ROWS = 100  # fewer are solved whole in about the time that one event would take
 PRIOR = 0  # the prior is the belief of event 0, Ω
 UTILITY = -1
 
@@ -308,19 +309,25 @@ class Problem(bilinear.BilinearProblem[Solution]):
                 beliefs[event][inside] = weights
         return beliefs
 
-    def local_part(self, failed: Array, sizes: tuple[int, int]) -> Self | None:
+    def local_part(self, rows: Array) -> Self | None:
         """The smallest event of these rows by itself, which is where slips show best."""
-        family, events = self.family, self.family.event[failed]
-        if not (events.size and self.confined):
+        family, tastes = self.family, len(self.family.outcomes) - 1
+        if not self.confined or len(self.rows) < _MANY_ROWS:
             return None
-        event = int(events[np.argmin(family.events[events].sum(axis=1))])
-        rows = self.rows[family.event[self.rows] == event]
-        states = int(family.events[event].sum())
+        sizes, events = family.events.sum(axis=1), family.event[self.rows]
+        whole = sum(sizes[block] for block in self.blocks)
+        if family.design.assumptions.prior and self.blocks == (PRIOR,):
+            whole = prior_cone(family.design.assumptions, len(family.states)).size
         # It pays if the event has rows to spare for its unknowns, and saves a third of them all.
-        if 3 * states * sizes[1] >= len(rows) or 3 * states >= 2 * sizes[0]:
+        pays = (np.bincount(events, minlength=len(sizes)) > 2 * sizes * tastes) & (
+            3 * sizes < 2 * whole
+        )
+        pays &= np.bincount(family.event[rows], minlength=len(sizes)) > 0
+        if not pays.any():
             return None
-        rows = np.unique(spread(rows, 10 * states * sizes[1]))
-        return replace(self, rows=rows, blocks=(event,), conditions=())
+        event = int(np.where(pays, sizes, np.inf).argmin())
+        own = np.unique(spread(self.rows[events == event], 8 * int(sizes[event]) * tastes))
+        return replace(self, rows=own, blocks=(event,), conditions=())
 
     @property
     def is_generic(self) -> bool:
