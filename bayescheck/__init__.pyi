@@ -22,10 +22,14 @@ from bayescheck.files.families import save as save
 from bayescheck.files.proofs import save_proof as save_proof
 from bayescheck.files.proofs import verify_proof as verify_proof
 from bayescheck.files.studies import load_study as load_study
+from bayescheck.fitting.grether import GretherFit as GretherFit
+from bayescheck.fitting.grether import fit as fit
 from bayescheck.pictures import plot_distances as plot_distances
 from bayescheck.pictures import plot_ranges as plot_ranges
 from bayescheck.pictures import plot_relation as plot_relation
 from bayescheck.pictures import to_dot as to_dot
+from bayescheck.report.fitting_plots import plot_posteriors as plot_posteriors
+from bayescheck.report.fitting_plots import plot_weights as plot_weights
 from bayescheck.study.power import power as power
 from bayescheck.study.running import Results as Results
 from bayescheck.study.running import check_study as check_study

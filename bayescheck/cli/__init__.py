@@ -15,6 +15,7 @@ import click
 from axioms.support.errors import InputError
 from bayescheck.cli.check import check
 from bayescheck.cli.diffusion import diffusion
+from bayescheck.cli.fit import fit
 from bayescheck.cli.init import init
 from bayescheck.cli.power import power
 from bayescheck.cli.questions import questions
@@ -87,6 +88,7 @@ def main() -> None:
 
 
 main.add_command(check)
+main.add_command(fit)
 main.add_command(verify)
 main.add_command(power)
 main.add_command(init)

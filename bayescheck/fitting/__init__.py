@@ -1,0 +1,1 @@
+"""What do they do instead? Grether's weights, pooled, for each subject and by type."""

@@ -1,0 +1,315 @@
+"""The report of a fit."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from bayescheck.records.fitting import (
+    BAYES,
+    BELIEFS,
+    CHOICES,
+    COEFFICIENTS,
+    Comparison,
+    Estimate,
+    Extremes,
+    GretherRecord,
+    Mixture,
+    Pooled,
+    Type,
+)
+from bayescheck.report import fitting_words as words
+from bayescheck.report.fitting_words import interval, number, value_of, with_error
+from bayescheck.report.noise import confidence_text
+from bayescheck.report.sections import Grid, Section
+from bayescheck.report.wording import counted, percent
+
+Parts = Iterator[str | Grid]
+_SHOWN = 10  # subjects
+_FEW_PEOPLE = 20  # below this, clustered intervals cover less often than they say
+_BETTER = 10  # a gap in BIC that is commonly read as very strong evidence
+_SET_APART = {
+    "other_question": "not about one of two hypotheses",
+    "unknown_odds": "the design does not fix the odds",
+    "infinite_odds": "the prior or the news rules out a hypothesis, so the odds are infinite",
+    "unknown_utility": "the belief revealed depends on a utility that is not assumed",
+    "no_belief": "every belief gives that answer, or none short of certainty does",
+    "indifferent": "a tie between the bets",
+    "certain": "exactly 0% or 100%, with no rounding to give an interval",
+}
+_MARKS = {
+    "exact": "fitted with no noise at all, so there are no standard errors",
+    "too-few": "no more answers than there are weights to fit",
+    "unbounded": "the likelihood has no maximum, as when one rule explains every choice",
+    "imprecise": "a weight's standard error is too large for it to be shown",
+}
+
+
+def fit_outline(fit: GretherRecord, most_subjects: int = _SHOWN) -> list[Section]:
+    is_alone = len(fit.subjects) == 1
+    parts = {
+        f"Finding: {words.finding(fit, fit.pooled)}": _summary(fit),
+        "Weights" if is_alone else "Pooled weights": _pooled(fit),
+        "Reports of 0% and 100%": fit.overall.extremes and _extremes(fit, fit.overall.extremes),
+        "Types": fit.mixture and _types(fit, fit.mixture),
+        "Named types": fit.named and _named(fit, fit.named),
+    }
+    if fit.comparison:
+        parts[f"Comparison by {fit.comparison.column}"] = _comparison(fit, fit.comparison)
+    if not is_alone:
+        parts[f"Own weights of {words.units(fit, len(fit.subjects))}"] = _own(fit, most_subjects)
+    sections = [Section(title, list(own or ())) for title, own in parts.items()]
+    return [section for section in sections if section.parts]
+
+
+def _summary(fit: GretherRecord) -> Parts:
+    overall, about = fit.overall, words.hypothesis(fit)
+    what = f"about {about}" if fit.kind == BELIEFS else f"for or against {about}"
+    noun = "answer" if fit.kind == BELIEFS else "choice"
+    who = counted(overall.people, "subject")
+    if overall.subjects > overall.people:
+        who += f", in {words.units(fit, overall.subjects)}"
+    yield f"Fitted to {counted(fit.pooled.answers, noun)} {what}, by {who}."
+    yield words.error_in_words(fit)
+    other = CHOICES if fit.kind == BELIEFS else BELIEFS
+    reasons = _SET_APART | {"other_kind": f"of another kind; --use {other} fits the {other}"}
+    for reason, count in fit.set_apart.items():
+        yield f"Set apart {counted(count, 'answer')}: {reasons[reason]}."
+    yield from fit.notes
+
+
+def _pooled(fit: GretherRecord) -> Parts:
+    weights, bayes, people = fit.pooled, BAYES[fit.kind], fit.overall.people
+    if weights.status not in ("fitted", "exact"):
+        yield f"There are none: {_MARKS[weights.status]}."
+        return
+    yield (
+        f"Log-odds of {words.hypothesis(fit)} = bias + prior weight × prior log-odds + signal "
+        "weight × log likelihood ratio."
+    )
+    found = {name: getattr(weights, name) for name in COEFFICIENTS}
+    rows = [
+        (
+            words.quantity_name(name),
+            with_error(each),
+            interval(each),
+            str(bayes.get(name, "")),
+            words.p_text(each),
+        )
+        for name, each in found.items()
+        if each or name in COEFFICIENTS[:3]
+    ]
+    header = (
+        "",
+        "estimate (s.e.)",
+        f"{confidence_text(fit.confidence)} interval",
+        "Bayes' rule",
+        "p",
+    )
+    if weights.status == "exact":
+        yield Grid([(row[0], row[1], row[3]) for row in rows], ("", "estimate", header[3]))
+        yield "These give every answer with no noise. Rounding leaves the last digits open."
+    else:
+        yield Grid(rows, header)
+        model = (
+            "Noise is normal on the log-odds, and an answer stands for every belief that gives it."
+            if fit.kind == BELIEFS
+            else "In a logit the weights' size also measures noise, so only their ratio has a "
+            "Bayesian value. Slips at a constant rate can move that ratio; types allow for them."
+        )
+        few = " With so few, the intervals may be too narrow." * (1 < people < _FEW_PEOPLE)
+        yield (
+            f"{model} Errors {words.errors_in_words(fit, people)}.{few} The log-likelihood is "
+            f"{number(weights.log_likelihood, 2)}."
+        )
+    if absent := [words.quantity_name(name) for name in COEFFICIENTS[:3] if not found[name]]:
+        yield (
+            f"These questions do not identify the {' or the '.join(absent)}. For all three, the "
+            "prior and the likelihood ratio must each vary, and not in step."
+        )
+
+
+def _extremes(fit: GretherRecord, extremes: Extremes) -> Parts:
+    columns = fit.pooled, extremes.clipped, extremes.dropped
+    verb = "is" if extremes.count == 1 else "are"
+    yield (
+        f"There {verb} {extremes.count:,}. Least squares on the log-odds must clip or drop them, "
+        "and then gives:"
+    )
+    clipped = f"clipped to {100 * extremes.clip:g}% and {100 - 100 * extremes.clip:g}%"
+    rows = [
+        (words.quantity_name(name), *(with_error(getattr(each, name)) for each in columns))
+        for name in COEFFICIENTS[:3]
+    ]
+    yield Grid(rows, ("", "as above", clipped, "dropped"))
+    for way, weights in (("Clipping", extremes.clipped), ("Dropping", extremes.dropped)):
+        if (other := words.finding(fit, weights)) != words.finding(fit, fit.pooled):
+            yield f"{way} them changes the finding to: {other}."
+
+
+def _types(fit: GretherRecord, mixture: Mixture) -> Parts:
+    count, is_alone = len(mixture.types), fit.overall.subjects == 1
+    if is_alone and fit.kind == BELIEFS:
+        return
+    if len(fit.mixtures) > 1:
+        more = ", the most that were tried, so more may fit better" * (mixture is fit.mixtures[-1])
+        yield f"BIC chooses {counted(count, 'type')}{more}. Types have no bias."
+    header = (
+        "type",
+        "share",
+        f"{confidence_text(fit.confidence)} interval",
+        "prior weight",
+        "signal weight",
+    )
+    header += ("noise (σ)",) if fit.kind == BELIEFS else ("same choices as", "nearest for")
+    rows = []
+    for place, each in enumerate(mixture.types, 1):
+        weights = (with_error(w, 2) for w in (each.prior_weight, each.signal_weight))
+        rest = [with_error(each.sigma, 2)]
+        if fit.kind == CHOICES:
+            rest = [_rule(each), words.units(fit, each.nearest or 0)]
+        share = percent(each.share.estimate), words.share_interval(each.share) * (count > 1)
+        rows.append((str(place), *share, *weights, *rest))
+    yield Grid(rows, header)
+    if mixture.error_rate:
+        yield (
+            f"Each type bets by the sign of its weighted sum, tosses a coin at 0, and errs "
+            f"{_rate(mixture.error_rate)}. With each subject given to the nearest type, "
+            f"{number(mixture.errors, 1).removesuffix('.0')} of {fit.pooled.answers:,} choices are "
+            "errors, any coin toss counting as half."
+        )
+    if fit.kind == BELIEFS and any(
+        e.prior_weight is None or e.signal_weight is None for e in mixture.types
+    ):
+        yield "A dash is a number that the answers do not determine."
+    yield Grid(
+        [
+            (str(len(each.types)), number(each.log_likelihood, 2), number(each.bic, 1))
+            for each in fit.mixtures
+        ],
+        ("types", "log-likelihood", "BIC"),
+    )
+    if count > 1 and not mixture.is_exhaustive:
+        yield f"These types are the best that a search from seed {fit.seed} found."
+
+
+def _rule(each: Type) -> str:
+    if each.names or not each.ratio_range:
+        return words.type_name(each)
+    return f"prior / signal from {' to '.join(number(end, 2) for end in each.ratio_range)}"
+
+
+def _rate(rate: Estimate) -> str:
+    spread = f" ({words.share_interval(rate)})" if rate.se and rate.estimate else ""
+    return f"{percent(rate.estimate)} of the time{spread}"
+
+
+def _named(fit: GretherRecord, named: Mixture) -> Parts:
+    if len(named.types) == 1:
+        yield "These questions do not tell the named types apart."
+        return
+    if fit.overall.subjects == 1:
+        best = max(named.types, key=lambda each: each.share.estimate)
+        yield f"Of the named types, the one that fits best is: {words.type_name(best)}."
+        return
+    header = ("type", "share", f"{confidence_text(fit.confidence)} interval")
+    rows = [
+        (words.type_name(each), percent(each.share.estimate), words.share_interval(each.share))
+        + (value_of(each.sigma, 2),) * (fit.kind == BELIEFS)
+        for each in named.types
+    ]
+    yield Grid(rows, header + ("noise (σ)",) * (fit.kind == BELIEFS))
+    rate = f" All err {_rate(named.error_rate)}." if named.error_rate else ""
+    worse = fit.mixture is not None and named.bic > fit.mixture.bic + _BETTER
+    yield (
+        f"The shares if everyone has weights of 1 or 0, up to noise.{rate} The log-likelihood is "
+        f"{number(named.log_likelihood, 2)}, and BIC {number(named.bic, 1)}."
+        + " The types above fit far better, so these shares say only which named type is nearest."
+        * worse
+    )
+    if any(len(each.names) > 1 for each in named.types):
+        yield 'Types joined by "or" answer these questions alike.'
+
+
+def quantities(arm: Pooled) -> dict[str, Estimate | None]:
+    """What is compared between arms, by the names that a contrast uses."""
+    found = {name: getattr(arm.weights, name) for name in COEFFICIENTS}
+    found["mean_error"] = arm.mean_error
+    if arm.named:
+        found |= {f"share_{each.name}": each.share for each in arm.named.types}
+        found["error_rate"] = arm.named.error_rate
+    return found
+
+
+def _comparison(fit: GretherRecord, comparison: Comparison) -> Parts:
+    for name, arm in comparison.arms.items():
+        yield f"{name} ({counted(arm.people, 'subject')}): {words.finding(fit, arm.weights)}."
+    for contrast in comparison.contrasts:
+        names = contrast.baseline, contrast.arm
+        first, second = (quantities(comparison.arms[name]) for name in names)
+        rows = []
+        for key in first | second:
+            cells = first.get(key), second.get(key), contrast.differences.get(key)
+            if any(cells):
+                shown = (_compared(key, each) for each in cells)
+                rows.append((words.quantity_name(key), *shown, words.p_text(cells[2])))
+        yield Grid(rows, ("", *names, f"{names[1]} less {names[0]}", "p"))
+        if min(comparison.arms[name].people for name in names) == 1:
+            yield (
+                "An arm with one subject treats their answers as independent, so the test is "
+                "about that subject alone."
+            )
+        elif contrast.paired:
+            verb = "is" if contrast.paired == 1 else "are"
+            yield f"{counted(contrast.paired, 'subject')} {verb} in both arms, and paired."
+        else:
+            yield "No subject is in both arms."
+    unit = "percentage points" if fit.kind == BELIEFS else "per cent of choices"
+    yield (
+        f"In brackets are {confidence_text(fit.confidence)} intervals. The mean error is in {unit}"
+        + ", and shares of the named types in per cent" * bool(fit.named)
+        + ". Each p tests one quantity"
+        + ", with Holm's correction for the pairs of arms" * (len(comparison.arms) > 2)
+        + "; none is corrected for the number of quantities."
+    )
+
+
+def _compared(key: str, found: Estimate | None) -> str:
+    if found is None:
+        return "-"
+    scale = 100 if key.startswith("share_") or key == "error_rate" else 1
+    places = 2 if key in COEFFICIENTS else 1
+    value, low, high = (
+        number(each and each * scale, places) for each in (found.estimate, found.low, found.high)
+    )
+    return f"{value} [{low}, {high}]" if low else value
+
+
+def _own(fit: GretherRecord, most: int) -> Parts:
+    has_types = fit.mixture is not None and len(fit.mixture.types) > 1
+    last = "sigma" if fit.kind == BELIEFS else "weight_ratio"
+    shown = ("prior_weight", "signal_weight", last)
+    rows = [
+        (
+            ", ".join(each.group.values()),
+            str(each.weights.answers),
+            number(each.mean_error, 1),
+            *(with_error(getattr(each.weights, name), 2) for name in shown),
+            *[str(each.type or "")] * has_types,
+            "" if each.weights.status == "fitted" else each.weights.status,
+        )
+        for each in fit.subjects[:most]
+    ]
+    header = (
+        ", ".join(fit.subjects[0].group),
+        "answers",
+        "mean error" if fit.kind == BELIEFS else "% wrong",
+        *map(words.quantity_name, shown),
+        *["type"] * has_types,
+        "mark",
+    )
+    yield Grid(rows, header)
+    if len(fit.subjects) > most:
+        yield f"... and {len(fit.subjects) - most:,} more. --csv saves them all."
+    marks = Counter(each.weights.status for each in fit.subjects)
+    for mark, meaning in _MARKS.items():
+        if marks[mark]:
+            yield f"{mark} ({words.units(fit, marks[mark])}): {meaning}."
