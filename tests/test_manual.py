@@ -8,10 +8,22 @@ import pytest
 
 import bayescheck
 from bayescheck.cli import main
+from bayescheck.cli.check import EXIT_STATUS
 from tests.helpers import run
 from tests.pages import PAGES, ROOT, blocks, lay_out
 
 WITH_COMMANDS = [page for page in PAGES if any(kind == "console" for kind, *_ in blocks(page))]
+
+
+def expected_status(command, printed):
+    """What a comment such as "# exits 2" says; else 0, or for `check` that of its verdicts."""
+    if stated := re.search(r"# exits (\d+)", command):
+        return int(stated[1])
+    if command.split()[1] != "check":
+        return 0
+    verdict = r'^(?:\{"group": \{.*?\}, "verdict"|Verdict.*?|\w+ [^\s:]+(?:, .*?)?): "?([\w-]+)'
+    verdicts = re.findall(verdict, printed.partition("\nVerdicts, for")[0], re.MULTILINE)
+    return next(status for name, status in EXIT_STATUS.items() if name in verdicts)
 
 
 @pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.name)
@@ -21,8 +33,8 @@ def test_commands_print_what_the_page_shows(page, tmp_path, monkeypatch):
     sessions = "".join(text for kind, _, text in blocks(page) if kind == "console")
     for entry in re.split(r"^\$ ", sessions, flags=re.MULTILINE)[1:]:
         command, _, shown = entry.partition("\n")
-        printed = run(*shlex.split(command)[1:])
-        assert printed.exit_code in (0, 1, 4) or shown, printed.output
+        printed = run(*shlex.split(command, comments=True)[1:])
+        assert printed.exit_code == expected_status(command, printed.stdout), printed.output
         flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
         assert doctest.OutputChecker().check_output(shown or "...", printed.output, flags), (
             printed.output

@@ -109,3 +109,17 @@ def test_help_imports_neither_numpy_nor_sympy():
 def test_a_missing_extra_names_its_install_command():
     with pytest.raises(MissingExtra, match=r'pip install "\.\[plot\]"'):
         need("not_installed.pyplot", "plot")
+
+
+def test_a_failed_import_does_not_exit_as_violated(tmp_path):
+    (tmp_path / "click.py").write_text("raise ImportError('broken')")
+    finished = subprocess.run(
+        [sys.executable, "-m", "bayescheck", "check", "f.toml"], cwd=tmp_path, capture_output=True
+    )
+    assert finished.returncode == 70
+
+
+@pytest.mark.parametrize("path", ["absent/out.csv", "answers.csv/out.csv", "x" * 300, "/proc/out"])
+def test_an_output_that_cannot_be_written_stops_the_run_before_it_starts(starter, path):
+    printed = run("check", *starter, "--csv", path)
+    assert (printed.exit_code, printed.stdout) == (2, "")

@@ -1,0 +1,131 @@
+import copy
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import product
+
+import psutil
+import pytest
+
+import bayescheck
+from bayescheck.study.failures import WorkersLost
+from tests.helpers import ORDERED_URN, ROOT
+
+PAIRS = [
+    ("on_red", "on_black", ""),
+    ("red_or_yellow", "black_or_yellow", ""),
+    ("on_red", "half", "not_yellow"),
+    ("on_red", "on_black", "not_yellow"),
+]
+
+
+def everyone(pairs=PAIRS):
+    return [
+        {"subject": number, "left": left, "right": right, "given": given, "choice": pick}
+        for number, picks in enumerate(product(("left", "right"), repeat=len(pairs)))
+        for (left, right, given), pick in zip(pairs, picks, strict=True)
+    ]
+
+
+@pytest.fixture(scope="module")
+def study():
+    return bayescheck.load_study(ORDERED_URN, everyone())
+
+
+@pytest.fixture(scope="module")
+def expected(study):
+    return [(subject.group, bayescheck.check(subject.family).verdict) for subject in study]
+
+
+@pytest.mark.parametrize("read", [0, 3, 16])
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_copy_has_the_same_results(study, expected, copied, read):
+    results = bayescheck.check_study(study)
+    results[:read]
+    assert [(each.group, each.verdict) for each in copied(results)] == expected
+    assert copied(results[5]).to_dict() == results[5].to_dict()
+
+
+def test_threads_get_the_result_that_they_ask_for(study, expected):
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        results, places = bayescheck.check_study(study), [*range(15, -1, -1), *range(16)]
+        with ThreadPoolExecutor(8) as pool:
+            found = list(pool.map(lambda i: (results[i].group, results[i].verdict), places))
+    finally:
+        sys.setswitchinterval(interval)
+    assert found == [expected[place] for place in places]
+
+
+def test_work_done_out_of_turn_survives_a_lost_cluster(study):
+    class LosesTheFirst:
+        def __init__(self):
+            self.futures = []
+
+        def submit(self, work, batch, task):
+            self.futures.append(future := Future())
+            if len(self.futures) > 1:
+                future.set_result(work(batch, task))
+            if len(self.futures) == 3:
+                self.futures[0].cancel()
+            return future
+
+    results, task = (
+        bayescheck.check_study(study, executor=LosesTheFirst()),
+        bayescheck.Result.record,
+    )
+    with pytest.raises(WorkersLost):
+        list(results.run(task))
+    assert [each.group["subject"] for each in results.finished(task)][:2] == ["1", "2"]
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+@pytest.mark.parametrize(
+    ("victim", "number", "status"),
+    [("parent", "SIGTERM", 143), ("workers", "SIGKILL", 70), ("parent", "SIGKILL", -9)],
+)
+def test_whatever_ends_a_run_leaves_its_work_and_no_workers(tmp_path, victim, number, status):
+    (tmp_path / "d.json").write_text(json.dumps(ORDERED_URN))
+    rows = everyone(PAIRS * 3)
+    lines = [",".join(rows[0]), *(",".join(map(str, row.values())) for row in rows)]
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    command = "-m bayescheck check d.json t.csv --json --jobs 2 --csv out.csv"
+    # The output is left unread, so the run cannot finish before the signal comes.
+    with subprocess.Popen(
+        [sys.executable, *command.split()],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": str(ROOT), "PATH": ""},
+    ) as run:
+        assert json.loads(run.stdout.readline())["group"] == {"subject": "0"}
+        parent = psutil.Process(run.pid)
+        children = filter(is_running, parent.children())
+        workers = [each for each in children if "popen_loky" in " ".join(each.cmdline())]
+        assert len(workers) == 2
+        for process in [parent] if victim == "parent" else workers:
+            process.send_signal(getattr(signal, number))
+        if victim == "parent":
+            run.wait(120)
+        run.communicate(timeout=120)
+    assert run.returncode == status
+    if status > 0:
+        assert 1 < len((tmp_path / "out.csv").read_text().splitlines()) <= 4096
+    for _ in range(600):
+        if not any(map(is_running, workers)):
+            break
+        time.sleep(0.1)
+    assert not any(map(is_running, workers))
