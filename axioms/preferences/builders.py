@@ -5,16 +5,18 @@ on to `Design`. Wherever an act or event is expected, its name or its value will
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from itertools import pairwise
+from itertools import chain
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from axioms.preferences import scores
 from axioms.preferences.acts import Act
 from axioms.preferences.design import EVERYTHING, Design
 from axioms.preferences.family import Family, Link, link, read_comparisons
 from axioms.support.errors import InputError, located, quoted
-from axioms.support.relation import STRICT, TIE, read_relation
+from axioms.support.relation import read_relation
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -54,8 +56,8 @@ def from_rankings(
                 else [names.find_act(tier)]
                 for tier in ranking
             ]
-            ranked = [(-rank, act) for rank, tier in enumerate(tiers) for act in tier]
-            links += _chain(ranked, names.find_event(given))
+            ranks = [-rank for rank, tier in enumerate(tiers) for _ in tier]
+            links += scores.chain(ranks, list(chain(*tiers)), names.find_event(given))
     return Family(names, links)
 
 
@@ -70,16 +72,43 @@ def from_scores(
 ) -> Family:
     """The family that ranks the acts by `score(act, event)`, at Ω and at each event.
 
-    Equal scores tie, and so do floats that differ only in their last digits. Other floats that
-    are within `tolerance` times the event's largest score are not ranked against each other.
+    Integers and fractions give a complete ranking, with ties. Floats rank two acts only if they are
+    further apart than rounding explains, and tie only acts that are the same on the event.
+
+    Args:
+        states: The states' names.
+        outcomes: The outcomes, as names or amounts.
+        score: Takes an `Act` and a frozenset of states. Higher is better.
+        acts: The acts to rank: a list, or a table of names.
+        events: The events at which to rank them, besides Ω: a list, or a table of names.
+        tolerance: Floats within this share of the largest score are not ranked. It is raised to
+            suit scores that came from single or half precision. With 0, floats count as exact.
+        **design: `lotteries` and `assume`, as for `Design`.
+
+    >>> def total(act, event):
+    ...     return sum(act[state][10] for state in event)
+    >>> family = from_scores(["a", "b"], [0, 10], total, {"f": [10, 0], "g": [0, 10]}, ["a"])
+    >>> [str(comparison) for comparison in family]
+    ['f ~ g', 'f > g | a']
     """
     names, act_names, event_names = _design_with(states, outcomes, acts, events, design)
     values = [names.act(names.acts.names[name]) for name in act_names]
-    links: list[Link] = []
+    scored: dict[int, list[Any]] = {}
     for event in dict.fromkeys([0, *event_names]):
         given = names.event(names.events.names[event])
         with located(f"scores at {quoted(names.events.names[event])}"):
-            links += _by_score([score(act, given) for act in values], act_names, event, tolerance)
+            scored[event] = [scores.read_score(score(act, given)) for act in values]
+    # Terms that cancel at one event leave their rounding, so the scale is that of all events.
+    largest = max(map(scores.largest_finite, scored.values()))
+    links: list[Link] = []
+    for event, found in scored.items():
+        if not tolerance or not any(map(scores.is_rounded, found)):
+            links += scores.chain(found, act_names, event)
+            continue
+        floats, on_event = list(map(float, found)), itemgetter(*names.events[event])
+        blur = largest * max(tolerance, scores.relative_error(found))
+        prizes = [on_event(names.acts[name]) for name in act_names]
+        links += scores.clear_gaps(floats, act_names, prizes, event, blur)
     return Family(names, links)
 
 
@@ -191,38 +220,6 @@ def _design_with(
         **design,
     )
     return names, list(map(names.find_act, acts)), list(map(names.find_event, events))
-
-
-def _chain(ranked: list[tuple[Any, int]], event: int) -> list[Link]:
-    """Links between neighbours in a list of (score, act), best first."""
-    return [
-        (better, TIE if high == low else STRICT, worse, event)
-        for (high, better), (low, worse) in pairwise(ranked)
-    ]
-
-
-def _by_score(scores: list[Any], acts: list[int], event: int, tolerance: float) -> list[Link]:
-    if any(score is None or score != score for score in scores):
-        raise InputError("a score is missing or NaN.")
-    ranked = sorted(zip(scores, acts, strict=True), key=lambda pair: pair[0], reverse=True)
-    floats = [score for score in scores if isinstance(score, float | np.floating)]
-    if not floats or not tolerance:
-        return _chain(ranked, event)
-    blur = max(tolerance, 64 * max(float(np.finfo(kind).eps) for kind in set(map(type, floats))))
-    largest = max((abs(float(score)) for score in floats if np.isfinite(score)), default=0)
-    tiers, links = [[ranked[0][1]]], []
-    for (high, better), (low, worse) in pairwise(ranked):
-        if high == low or high - low <= blur / 16 * min(abs(high), abs(low)):
-            links.append((better, TIE, worse, event))
-        elif high - low <= blur * largest:
-            tiers[-1].append(worse)  # rounding may have caused the gap, or hidden a real one
-        else:
-            tiers.append([worse])
-    links += [
-        (f, STRICT, g, event) for upper, lower in pairwise(tiers) for f in upper for g in lower
-    ]
-    place = {act: rank for rank, (_, act) in enumerate(ranked)}
-    return sorted(links, key=lambda link: (place[link[2]], place[link[0]]))
 
 
 def _indices(name: str, values: Any, count: int | None, least: int = 0) -> Any:

@@ -97,9 +97,11 @@ class Design:
         self.amounts: tuple[Fraction, ...] | None = tuple(self._by_amount) if all_amounts else None
 
         self.events.add(EVERYTHING, frozenset(range(len(self.states))))
-        for number, state in enumerate(self.states):
-            with located(f"state {quoted(state)}"):
+        try:
+            for number, state in enumerate(self.states):
                 self.events.add(_event_name(state), frozenset({number}))
+        except InputError as error:
+            raise error.at(f"state {quoted(state)}") from None
         for outcome in self.outcomes:
             self.add_lottery(outcome, {outcome: 1})
         for name, members in _table("events", events).items():
@@ -215,11 +217,14 @@ class Design:
         row = [0] * len(self.outcomes)
         for number, numerator in zip(listed, numerators, strict=True):
             row[number] = numerator
-        key = tuple(row), denominator
-        if key not in self._lottery_numbers:
-            self._lottery_numbers[key] = len(self.lotteries)
-            self.lotteries.append(key)
-        return self._lottery_numbers[key]
+        return self.add_chances((tuple(row), denominator))
+
+    def add_chances(self, chances: Chances) -> int:
+        """The number of the lottery with these chances, which are in lowest terms."""
+        if chances not in self._lottery_numbers:
+            self._lottery_numbers[chances] = len(self.lotteries)
+            self.lotteries.append(chances)
+        return self._lottery_numbers[chances]
 
     def _chances_by_outcome(self, table: Mapping[Any, Any]) -> dict[int, Any]:
         chances: dict[int, Any] = {}

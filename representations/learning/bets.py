@@ -20,8 +20,11 @@ from axioms.preferences.family import Family
 from axioms.support.errors import InputError
 from axioms.support.numbers import whole_number
 from representations.learning.finite import Finite
-from representations.learning.learners import History, Learner, bayesian, in_fractions
+from representations.learning.learners import History, Learner, bayesian, has_floats, in_fractions
 from representations.learning.sequences import FiniteSignals
+
+# Allowed in each chance that a learner gives as a float: a dozen steps in single precision.
+_FLOAT_ERROR = Fraction(1, 1_000_000)
 
 
 def learner_family(
@@ -35,8 +38,10 @@ def learner_family(
     """The comparisons that a learner makes over `steps` signals. A prior stands for its Bayesian.
 
     Each bet is matched with the lottery that is exactly as good or, with a `resolution` of 100,
-    placed between two whole percentages. `true_odds` adds the assumption that, given the
-    hypothesis, signals are independent with that model's chances; its prior is not assumed.
+    placed between two whole percentages. A learner's floats are trusted to one in a million, so
+    they place a bet between two lotteries and match it with none. `true_odds` adds the assumption
+    that, given the hypothesis, signals are independent with that model's chances; its prior
+    is not assumed.
 
     >>> family = learner_family(Finite.coins([0.25, 0.75]), steps=1)
     >>> print(family[-1])
@@ -68,13 +73,13 @@ def learner_family(
     acts: dict[str, Any] = {}
     lotteries: dict[str, Any] = {}
     comparisons = []
-    for history, belief in _beliefs(learner, (), steps):
+    for history, belief, error in _beliefs(learner, (), steps):
         chances = _hypothesis_chances(belief)
         if signal_bets and len(history) < steps:
             chances |= {_signal_event(x, len(history) + 1): belief.predictive(x) for x in signals}
         for event, chance in chances.items():
             acts[f"on_{event}"] = {event: "win", "else": "lose"}
-            for relation, odds in _neighbours(Fraction(chance), resolution):
+            for relation, odds in _neighbours(Fraction(chance), resolution, error):
                 lotteries[f"chance_{odds}"] = {"win": odds, "lose": 1 - odds}
                 comparisons.append((f"on_{event}", relation, f"chance_{odds}", seen(history)))
 
@@ -97,10 +102,13 @@ def seen(history: History) -> str:
     return _joined("seen", *history) if len(history) else EVERYTHING
 
 
-def _beliefs(learner: Learner, history: History, steps: int) -> Iterator[tuple[History, Any]]:
-    """Every history that the learner thinks possible, with the belief there."""
-    belief = in_fractions(learner(history))
-    yield history, belief
+def _beliefs(
+    learner: Learner, history: History, steps: int
+) -> Iterator[tuple[History, FiniteSignals, Fraction]]:
+    """Every history that the learner thinks possible, the belief there, and its rounding error."""
+    held = learner(history)
+    belief = in_fractions(held)
+    yield history, belief, _FLOAT_ERROR if has_floats(held) else Fraction(0)
     for signal in belief.signals if len(history) < steps else ():
         if belief.predictive(signal) != 0:
             yield from _beliefs(learner, (*history, signal), steps)
@@ -112,12 +120,19 @@ def _hypothesis_chances(belief: FiniteSignals) -> dict[str, Fraction]:
     return {f"later_{signal}": belief.predictive(signal) for signal in belief.signals}
 
 
-def _neighbours(chance: Fraction, resolution: int | None) -> list[tuple[str, Fraction]]:
-    """How a bet with this chance ranks against the nearest lotteries on offer."""
-    if resolution is None or (chance * resolution).denominator == 1:
+def _neighbours(
+    chance: Fraction, resolution: int | None, error: Fraction
+) -> list[tuple[str, Fraction]]:
+    """How a bet with this chance, give or take the error, ranks against the nearest lotteries."""
+    if not error and (resolution is None or (chance * resolution).denominator == 1):
         return [("~", chance)]
-    below = math.floor(chance * resolution)
-    return [(">", Fraction(below, resolution)), ("<", Fraction(below + 1, resolution))]
+    steps = resolution or error.denominator
+    below = Fraction(math.floor((chance - error) * steps), steps)
+    above = Fraction(math.ceil((chance + error) * steps), steps)
+    return [
+        (">", below) if below >= 0 else (">=", Fraction(0)),
+        ("<", above) if above <= 1 else ("<=", Fraction(1)),
+    ]
 
 
 def _signal_odds(model: Finite, belief: FiniteSignals, steps: int) -> Mapping[str, Fraction]:

@@ -1,8 +1,7 @@
 """Learners with finitely many signals, Bayesian or not.
 
 A learner is a function from the signals seen so far, as a tuple, to the belief then held: a
-`Finite`, a `Beta` or a `Dirichlet`. Those made here work in fractions, since the checker is exact
-and would call a float's rounding a violation.
+`Finite`, a `Beta` or a `Dirichlet`. Those made here work in fractions, so their families are exact.
 """
 
 from collections.abc import Callable, Hashable
@@ -62,6 +61,11 @@ def in_fractions(belief: Any) -> FiniteSignals:
     if isinstance(belief, Beta | Dirichlet):
         return _with_numbers(belief, [exact.decimal("a weight", n) for n in _numbers(belief)])
     raise InputError(f"A belief must be a Finite, a Beta or a Dirichlet, not {belief!r}.")
+
+
+def has_floats(belief: FiniteSignals) -> bool:
+    rows = belief.chances.values() if isinstance(belief, Finite) else ()
+    return exact.has_floats(*_numbers(belief), *(chance for row in rows for chance in row.values()))
 
 
 def _distorting(prior: FiniteSignals, distort: Callable[[FiniteSignals], FiniteSignals]) -> Learner:

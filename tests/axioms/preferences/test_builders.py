@@ -91,7 +91,7 @@ def test_any_text_is_a_chain_or_an_input_error(text):
         assert "".join(spelled.split()) == "".join(text.partition("|")[0].split())
 
 
-def test_scores_in_floats_tie_within_rounding():
+def test_floats_tie_only_acts_that_are_the_same_on_the_event():
     prior = {"a": 0.1, "b": 0.2, "c": 0.3, "d": 0.4}
     acts = {"ab": [1, 1, 0, 0], "c": [0, 0, 1, 0], "d": [0, 0, 0, 1]}
 
@@ -99,7 +99,9 @@ def test_scores_in_floats_tie_within_rounding():
         return sum(prior[state] * float(act[state][1]) for state in sorted(event))
 
     family = bayescheck.from_scores(list(prior), [0, 1], score, acts, [{"a", "c"}])
-    assert written(family) == ["d > ab", "ab ~ c", "c > ab | {a, c}", "ab > d | {a, c}"]
+    assert written(family) == ["d > ab", "d > c", "c > ab | {a, c}", "ab > d | {a, c}"]
+    family = bayescheck.from_scores(list(prior), [0, 1], score, acts, ["d"])
+    assert written(family)[2:] == ["ab ~ c | d", "d > ab | d"]
 
 
 def test_scores_that_rounding_may_have_parted_are_left_unranked():

@@ -1,6 +1,7 @@
 import math
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 from scipy import special, stats
 
@@ -120,3 +121,28 @@ def test_certainty_is_bayesian(prior):
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def float_learner(prior, biases, power=1.0):
+    def learner(history):
+        weights = list(prior)
+        for signal in history:
+            pairs = zip(weights, biases, strict=True)
+            weights = [w**power * (bias if signal else 1 - bias) for w, bias in pairs]
+            weights = [w / sum(weights) for w in weights]
+        return Finite.coins(dict(zip(biases, weights, strict=True)))
+
+    return learner
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("resolution", [None, 100])
+def test_rounding_is_no_violation_but_a_bias_is(seed, resolution):
+    random = np.random.default_rng(seed)
+    prior, biases = random.dirichlet([2, 2, 2]).tolist(), random.uniform(0, 1, 3).tolist()
+
+    def verdict(power):
+        family = learner_family(float_learner(prior, biases, power), 3, resolution=resolution)
+        return bayescheck.check(family).verdict
+
+    assert (verdict(1.0), verdict(0.3 if resolution else 0.99)) == ("bayesian", "violated")
