@@ -23,6 +23,9 @@ from representations.exact.algebraic import Algebraic, Number
 from representations.exact.budget import Budget
 from representations.theories.bayes.representation import Representation
 
+# SymPy's cost, in the budget's units. Only how many events a small budget covers rests on them.
+_WORK_PER_EVENT, _WORK_PER_ENTRY = 500, 2
+
 
 @dataclass(frozen=True)
 class EventCheck:
@@ -53,9 +56,9 @@ def check_events(
     is_rational = not any(isinstance(value, Algebraic) for value in utility)
     scaled = linear.whole(utility) if is_rational else np.array(utility, dtype=object)  # type: ignore[arg-type]
     for event in range(1, len(family.events)):
-        budget.spend()
         name, indices = family.event_name(event), family.by_event[event]
         inside = np.flatnonzero(family.events[event])
+        budget.spend(_WORK_PER_EVENT + _WORK_PER_ENTRY * (len(indices) + 8) * len(inside))
         states = [family.states[state] for state in inside]
         differences = family.differences(family.left[indices], family.right[indices], states=inside)
         rows = product(differences, scaled)
@@ -71,7 +74,7 @@ def check_events(
             case, belief = "satisfied", mass * (field.domain.one / total)
         residuals = None
         equations = _equations(rows, relations, budget) if is_rational else rows[relations == TIE]
-        if total and (solved := _solved(field, equations)) is not None:
+        if total and (solved := _solved(field, equations, budget)) is not None:
             residuals = dict(zip(states, field.numbers(solved - belief), strict=True))
             case, belief = "solved", solved
         gaps = field.numbers(belief * field.matrix(rows.tolist()).transpose())
@@ -96,11 +99,12 @@ def _equations(rows: Array, relations: Array, budget: Budget) -> Array:
     return equal[first_of_each(classes(equal))]
 
 
-def _solved(field: "_Field", equations: Array) -> DomainMatrix | None:
+def _solved(field: "_Field", equations: Array, budget: Budget) -> DomainMatrix | None:
     """The one probability vector that solves the equations, if there is just one."""
     count = equations.shape[1]
     if len(equations) < count - 1:
         return None
+    budget.spend(len(equations) * count * (_WORK_PER_ENTRY + count / 10))  # elimination
     augmented = [[*row, 0] for row in equations.tolist()] + [[1] * (count + 1)]
     reduced, pivots = field.matrix(augmented).rref()
     return reduced[:count, count:].transpose() if pivots == tuple(range(count)) else None

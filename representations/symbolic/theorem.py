@@ -16,7 +16,7 @@ from axioms.support.errors import InputError, require_known
 from representations.symbolic.factoring import factored
 from representations.symbolic.theorem_steps import Formula, Inference, Premise, infer, sgn
 
-AXIOMS = ("constant_act_consistency", "non_null", "consequentialism", "dynamic_consistency")
+HYPOTHESES = ("constant_act_consistency", "non_null", "consequentialism", "dynamic_consistency")
 REPRESENTATION = ("common_utility", "support", "bayes_rule")
 MAX_STATES, MAX_OUTCOMES = 12, 8
 
@@ -73,7 +73,7 @@ def derive_theorem(
     if not 0 < time_limit <= 10**6:
         raise InputError("the time limit should be a positive number of seconds, up to a million.")
     missing = {without} if isinstance(without, str) else set(without)
-    require_known("hypothesis", sorted(missing), AXIOMS + REPRESENTATION)
+    require_known("hypothesis", sorted(missing), HYPOTHESES + REPRESENTATION)
 
     symbols = _Symbols(states, outcomes, event_size)
     steps = []
