@@ -159,9 +159,11 @@ def _read_paths(
     """Each path's times and levels, under its name; the name is blank if no column gives one."""
     import numpy as np
 
+    from bayescheck.files.cells import require_one_decimal_mark
     from bayescheck.files.tables import read_table
 
     table = read_table(source, [time, signal, by or "path"], sheet)
+    require_one_decimal_mark(table, [time, signal])
     columns = [table[time].cells(), table[signal].cells()]
     is_grouped = by is not None or "path" in table
     names = [""] * len(table.rows)
@@ -213,7 +215,7 @@ def _column_numbers(name: str, texts: tuple[str, ...], rows: tuple[int, ...]) ->
     """A comma is a decimal mark only if the column has no points and some cell shows that it is."""
     from bayescheck.files.cells import with_point
 
-    with suppress(ValueError):  # plain decimals, the usual case, need no exact reading
+    with suppress(ValueError):  # ordinary decimals, the usual case, need no exact reading
         if all(map(math.isfinite, values := list(map(float, texts)))):
             return values
     has_decimal_commas = not any("." in text for text in texts) and any(

@@ -8,7 +8,7 @@ Everything here comes from the first formula, which is exact over a step of any 
 """
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,6 +21,7 @@ from axioms.support.seeds import Seed, generator
 from representations.learning import floats
 from representations.learning.belief_law import BeliefLaw
 from representations.learning.brownian import brownian_paths
+from representations.learning.drifting_signal import DriftingSignal
 from representations.learning.floats import Flags, Floats
 from representations.learning.passage import BeliefPassage, DriftDiffusion, Passages
 from representations.learning.paths import Paths, SimulatedPaths, Watcher
@@ -32,43 +33,13 @@ State: TypeAlias = str | bool | None
 
 
 @dataclass(frozen=True)
-class Diffusion:
+class Diffusion(DriftingSignal):
     """The two drifts, the noise, and the prior chance that the drift is `high`.
 
     >>> model = Diffusion(high=1, low=0, sigma=1, prior=0.5)
     >>> model.filter(times=[0, 1, 4], signal=[0, 0.5, 4]).belief.round(3)
     array([0.5  , 0.5  , 0.881])
     """
-
-    high: float
-    low: float
-    sigma: float
-    prior: float = 0.5
-
-    def __post_init__(self) -> None:
-        for field in fields(self):
-            value = floats.scalar(field.name, getattr(self, field.name))
-            object.__setattr__(self, field.name, value)
-        if self.low >= self.high:
-            raise InputError(f"high must exceed low, but high is {self.high} and low {self.low}.")
-        floats.positive("sigma", self.sigma)
-        floats.require("prior", self.prior, 0 <= self.prior <= 1, "between 0 and 1")
-        floats.positive("(high − low)/sigma²", self.k / self.sigma)
-        floats.positive("((high − low)/sigma)²", self.k * self.k)
-
-    @property
-    def k(self) -> float:
-        """The signal-to-noise ratio (H − L)/σ. Beliefs depend on the model through it alone."""
-        return (self.high - self.low) / self.sigma
-
-    def log_odds(self, elapsed: ArrayLike, signal: ArrayLike, start: ArrayLike = 0.0) -> Floats:
-        """The log-odds of the high drift once the signal has gone from `start` to `signal`."""
-        midway = (self.high + self.low) / 2 * np.asarray(elapsed)
-        moved = np.subtract(signal, start) if np.any(start) else signal
-        gain = self.k / self.sigma
-        log_odds = np.subtract(moved, midway - special.logit(self.prior) / gain)
-        log_odds *= gain
-        return log_odds
 
     def simulate(
         self,

@@ -1,11 +1,13 @@
 """Maximum-likelihood fit of a drift-diffusion to choices and response times.
 
 A trial is a lapse with chance `lapse`: either choice, at a time uniform on (0, lapse_window).
-Otherwise it follows `DriftDiffusion(drift · strength, width, start, non_decision)`.
+Otherwise it follows `DriftDiffusion(drift · strength, width, start, non_decision)`. A trial
+that timed out is right-censored: it counts by the chance of no response before its deadline.
 """
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,8 +35,11 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """`estimates` is keyed by a parameter's name, or by (name, condition) if it varies."""
+class DriftDiffusionFit:
+    """`estimates` is keyed by a parameter's name, or by (name, condition) if it varies.
+
+    With several factors the condition is a tuple, and `fit["drift", "easy", 2]` finds it too.
+    """
 
     estimates: dict[Hashable, Estimate]
     fixed: dict[str, float]
@@ -45,9 +50,11 @@ class Fit:
     lapse_window: float
     converged: bool
     """The curvature is that of a maximum, and a Newton step would gain less than 0.001."""
+    timed_out: int = 0
+    """How many of the trials were censored."""
 
     def __getitem__(self, key: Hashable) -> Estimate:
-        return self.estimates[key]
+        return self.estimates[(key[0], key[1:]) if isinstance(key, tuple) and len(key) > 2 else key]
 
     @property
     def aic(self) -> float:
@@ -60,13 +67,17 @@ class Fit:
     def __str__(self) -> str:
         rows = []
         for key, estimate in self.estimates.items():
-            name = f"{key[0]}[{key[1]}]" if isinstance(key, tuple) else str(key)
+            name = str(key)
+            if isinstance(key, tuple):
+                levels = key[1] if isinstance(key[1], tuple) else key[1:]
+                name = f"{key[0]}[{', '.join(map(str, levels))}]"
             error = "on a bound" if estimate.on_bound else f"± {estimate.standard_error:.2g}"
             rows.append((name, estimate.value, error))
         rows += [(name, value, "fixed") for name, value in self.fixed.items()]
         column = max(len(name) for name, _, _ in rows)
         lines = [f"{name:{column}}  {value:9.4g}  {note}" for name, value, note in rows]
         lines.append(f"log-likelihood {self.log_likelihood:.2f} on {self.trials} trials")
+        lines[-1] += f", of which {self.timed_out} timed out" if self.timed_out else ""
         if not self.converged:
             lines.append("Not converged: these data may not determine all of these parameters.")
         return "\n".join(lines)
@@ -84,26 +95,35 @@ def fit_drift_diffusion(
     non_decision: float | None = None,
     lapse: float | None = None,
     lapse_window: float | None = None,
-) -> Fit:
+    deadline: ArrayLike | None = None,
+) -> DriftDiffusionFit:
     """Estimate each parameter that is None, and hold the others at the value given.
 
-    `by` maps a parameter to each trial's condition, for one estimate a condition. `strength`
-    multiplies the drift trial by trial. `lapse_window` is by default the longest time.
+    Args:
+        time: Each trial's response time, in any unit.
+        upper: Whether each trial ended at the upper bound.
+        by: Maps a parameter to each trial's condition, for one estimate a condition. Several
+            factors may be a tuple for each trial, a list of columns, or a data frame.
+        strength: Multiplies the drift, trial by trial.
+        drift, width, start, non_decision: As in `DriftDiffusion`, with unit noise.
+        lapse: The chance that a trial is a coin toss at a uniform time.
+        lapse_window: The upper end of that time; by default the longest time or deadline reached.
+        deadline: When trials time out: one number, or one a trial. A trial whose time is missing
+            or reaches it is censored there, and needs no choice.
+
+    >>> trials = DriftDiffusion(drift=1, width=2, non_decision=0.3).sample(2000, seed=0)
+    >>> fit = fit_drift_diffusion(trials.time, trials.upper, lapse=0, deadline=1.5)
+    >>> round(fit["width"].value, 1)
+    2.0
     """
-    time = floats.positive("time", time)
-    upper = floats.flags("upper", upper)
-    strength = floats.finite("strength", strength)
-    if time.ndim != 1 or upper.shape != time.shape or strength.shape not in ((), time.shape):
-        raise InputError(
-            "time, upper and strength must be lists with one entry a trial, but their shapes "
-            f"are {time.shape}, {upper.shape} and {strength.shape}."
-        )
+    time, upper, censored = _trials(time, upper, deadline)
+    strength = _for_each_trial("strength", floats.finite("strength", strength), time.size)
     given = dict(zip(TIME_POWERS, (drift, width, start, non_decision, lapse), strict=True))
     fixed = {name: floats.scalar(name, value) for name, value in given.items() if value is not None}
     groups = _groups(fixed, by or {}, time.size)
     window = floats.scalar("lapse_window", time.max() if lapse_window is None else lapse_window)
     floats.require("lapse_window", window, window >= time.max(), "at least the longest time")
-    _check_fixed(fixed, time)
+    _check_fixed(fixed, np.where(censored, np.inf, time))
 
     unit = float(np.median(time))
     strongest = float(np.abs(strength).max()) or 1.0
@@ -112,6 +132,7 @@ def fit_drift_diffusion(
     likelihood = _Likelihood(
         time / unit,
         upper,
+        censored,
         strength / strongest,
         window / unit,
         {name: value / units[name] for name, value in fixed.items()},
@@ -125,8 +146,54 @@ def fit_drift_diffusion(
     keys = [key for group in groups.values() for key in group.keys]
     columns = (point * scales).tolist(), np.sqrt(covariance.diagonal()).tolist(), on_bound.tolist()
     estimates = {key: Estimate(*row) for key, *row in zip(keys, *columns, strict=True)}
-    total = likelihood.by_trial(likelihood.spread(point)).sum() - time.size * np.log(unit)
-    return Fit(estimates, fixed, covariance, float(total), time.size, window, converged)
+    total = likelihood.by_trial(likelihood.spread(point)).sum() - np.sum(~censored) * np.log(unit)
+    return DriftDiffusionFit(
+        estimates,
+        fixed,
+        covariance,
+        float(total),
+        time.size,
+        window,
+        converged,
+        int(censored.sum()),
+    )
+
+
+def _trials(
+    time: ArrayLike, upper: ArrayLike, deadline: ArrayLike | None
+) -> tuple[Floats, Flags, Flags]:
+    """Times, sides, and which trials are censored, whose time is then their deadline."""
+    no_time, no_side = floats.missing(time), floats.missing(upper)
+    if no_time.ndim != 1 or not no_time.size or no_side.shape != no_time.shape:
+        raise InputError(
+            "time and upper must be lists with one entry a trial, but their shapes are "
+            f"{no_time.shape} and {no_side.shape}."
+        )
+    limit: Any = np.inf
+    if deadline is not None:
+        limit = _for_each_trial("deadline", floats.numbers("deadline", deadline), no_time.size)
+        floats.require("deadline", limit, limit > 0, "positive")
+    if no_time.any():
+        time = np.where(no_time, np.inf, np.asarray(time, dtype=object))
+    time = floats.numbers("time", time)
+    censored = (time >= limit) & np.isfinite(limit)
+    for trial in np.flatnonzero((no_time | no_side) & ~censored)[:1]:
+        raise InputError(
+            f"{'time' if no_time[trial] else 'upper'}[{trial}] is missing. If the trial timed out, "
+            "pass a deadline that it reached; if it was lost, leave it out."
+        )
+    if censored.all():
+        raise InputError("every trial timed out. Are the times and the deadline in one unit?")
+    sides = floats.flags("upper", np.where(censored, False, np.asarray(upper, dtype=object)))
+    return floats.positive("time", np.minimum(time, limit)), sides, censored
+
+
+def _for_each_trial(name: str, values: Floats, trials: int) -> Floats:
+    if values.shape not in ((), (trials,)):
+        raise InputError(
+            f"{name} must be one number, or have one entry a trial for {trials} trials."
+        )
+    return values
 
 
 @dataclass(frozen=True)
@@ -151,13 +218,14 @@ def _groups(fixed: dict[str, float], by: Mapping[str, ArrayLike], trials: int) -
             raise InputError(f"{name} is fixed, so it cannot vary by condition. Pass {name}=None.")
         if name not in groups:
             raise InputError(f"by names {name!r}; the parameters are {', '.join(TIME_POWERS)}.")
-        conditions = np.asarray(labels, dtype=object)
-        if conditions.shape != (trials,):
-            raise InputError(f"by[{name!r}] must have one condition for each of {trials} trials.")
-        present = [label is not None and (label == label) is True for label in _plain(conditions)]
-        floats.require(f"by[{name!r}]", conditions, present, "complete")
-        levels, of_trial = np.unique(np.array(_plain(conditions)), return_inverse=True)
-        groups[name] = _Group([(name, level) for level in levels.tolist()], of_trial)
+        conditions = _conditions(f"by[{name!r}]", labels, trials)
+        try:
+            levels = sorted(set(conditions))
+        except TypeError:
+            levels = list(dict.fromkeys(conditions))
+        place = {level: number for number, level in enumerate(levels)}
+        of_trial = np.array([place[condition] for condition in conditions])
+        groups[name] = _Group([(name, level) for level in levels], of_trial)
     count = sum(len(group.keys) for group in groups.values())
     if count == 0:
         raise InputError("Every parameter is fixed. Pass None for those to estimate.")
@@ -171,8 +239,18 @@ def _groups(fixed: dict[str, float], by: Mapping[str, ArrayLike], trials: int) -
     return groups
 
 
-def _plain(labels: np.ndarray) -> list[Any]:
-    return [label.item() if isinstance(label, np.generic) else label for label in labels]
+def _conditions(name: str, labels: ArrayLike, trials: int) -> list[Any]:
+    """Each trial's condition, as a tuple if there are several factors."""
+    table = np.array(np.asarray(labels, dtype=object).tolist(), dtype=object)  # opens up tuples
+    table = table.T if table.ndim == 2 and len(table) != trials else table
+    if table.ndim not in (1, 2) or len(table) != trials:
+        raise InputError(f"{name} must have one condition for each of {trials} trials.")
+    floats.require(name, table, ~floats.missing(table), "complete")
+    rows = [
+        tuple(level.item() if isinstance(level, np.generic) else level for level in row)
+        for row in table.reshape(trials, -1)
+    ]
+    return [row if len(row) > 1 else row[0] for row in rows]
 
 
 def _check_fixed(fixed: dict[str, float], time: Floats) -> None:
@@ -189,6 +267,7 @@ def _check_fixed(fixed: dict[str, float], time: Floats) -> None:
 class _Likelihood:
     time: Floats
     upper: Flags
+    censored: Flags
     strength: Floats
     window: float
     fixed: dict[str, float]
@@ -211,7 +290,8 @@ class _Likelihood:
     def bounds(self) -> tuple[Floats, Floats]:
         latest = self.time.max()
         if self.fixed.get("lapse") == 0 and "non_decision" in self.groups:
-            latest = self.groups["non_decision"].shortest(self.time) * (1 - MARGIN)
+            answered = np.where(self.censored, latest, self.time)
+            latest = self.groups["non_decision"].shortest(answered) * (1 - MARGIN)
         # A lapse rate of exactly 0 would let the search step onto an infinite log-likelihood.
         least = {"drift": -1e4, "width": 1e-4, "start": MARGIN, "non_decision": 0, "lapse": 1e-10}
         most = {"drift": 1e4, "width": 1e3, "start": 1 - MARGIN, "non_decision": latest}
@@ -231,7 +311,7 @@ class _Likelihood:
         slopes = {}
         for name, group in self.groups.items():
             if name == "lapse":
-                slope = np.exp(-np.log(2 * self.window) - total) - np.exp(decision - total)
+                slope = np.exp(self._log_lapse - total) - np.exp(decision - total)
             else:
                 step = MARGIN / 2 * (self.time if name == "non_decision" else 1)
                 ahead, behind = (
@@ -242,12 +322,23 @@ class _Likelihood:
         return -total.sum(), -self.pack(slopes)
 
     def _log_decision(self, values: Mapping[str, Any]) -> Floats:
-        law = DriftDiffusion(values["drift"] * self.strength, values["width"], values["start"])
-        return law.logpdf(self.time - values["non_decision"], self.upper)
+        process = values["drift"] * self.strength, values["width"], values["start"]
+        elapsed = self.time - values["non_decision"]
+        found = DriftDiffusion(*process).logpdf(elapsed, self.upper)
+        if self.censored.any():
+            late = (each[self.censored] if np.ndim(each) else each for each in process)
+            found[self.censored] = DriftDiffusion(*late).logsf(elapsed[self.censored])
+        return found
+
+    @cached_property
+    def _log_lapse(self) -> Floats:
+        """Each trial's log-likelihood, were it a lapse."""
+        with np.errstate(divide="ignore"):
+            return np.log(np.where(self.censored, 1 - self.time / self.window, 0.5 / self.window))
 
     def _mix(self, decision: Floats, lapse: Floats) -> Floats:
         with np.errstate(divide="ignore"):
-            return np.logaddexp(np.log1p(-lapse) + decision, np.log(lapse / (2 * self.window)))
+            return np.logaddexp(np.log1p(-lapse) + decision, np.log(lapse) + self._log_lapse)
 
 
 def _maximise(likelihood: _Likelihood) -> Floats:

@@ -46,6 +46,15 @@ def _as_floats(values: ArrayLike) -> Floats:
         return np.vectorize(lambda value: float(exact(value)), [float])(np.array(values, object))
 
 
+def missing(values: ArrayLike) -> Flags:
+    """Which entries are None, NaN, masked, or pandas' NA."""
+    array = np.asarray(values)
+    if array.dtype != object:
+        return np.asarray(array != array) | np.ma.getmask(values)
+    same = (value is not None and value == value for value in array.flat)
+    return np.reshape([each is not True and each is not np.True_ for each in same], array.shape)
+
+
 def finite(name: str, values: ArrayLike) -> Floats:
     array = numbers(name, values)
     require(name, array, np.isfinite(array), "finite")
@@ -69,6 +78,7 @@ def flags(name: str, values: ArrayLike) -> Flags:
     """Booleans, from booleans or from 0 and 1. Codes such as -1 or 2 are refused, not cast."""
     array = np.asarray(values)
     if array.dtype != bool:
+        require(name, array, ~missing(array), "complete")
         require(name, array, (array == 0) | (array == 1), "True or False (or 1 or 0)")
     return array.astype(bool, copy=False)
 

@@ -2,24 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
 from axioms.support.errors import InputError
 from representations.learning import floats
+from representations.learning.drifting_signal import DriftingSignal
 from representations.learning.floats import Flags, Floats
-
-if TYPE_CHECKING:
-    from representations.learning.diffusion import Diffusion
 
 
 @dataclass(frozen=True, eq=False)
 class Paths:
     """Observed paths. Time runs along the last axis; all else is computed when first read."""
 
-    model: "Diffusion"
+    model: DriftingSignal
     times: Floats
     signal: Floats
     origin: tuple[float, float | Floats]
@@ -98,7 +95,7 @@ class SimulatedPaths(Paths):
 class Watcher:
     """A learner who gets observations one by one. A refused observation changes nothing."""
 
-    def __init__(self, model: "Diffusion", time: float, signal: float) -> None:
+    def __init__(self, model: DriftingSignal, time: float, signal: float) -> None:
         self.model = model
         self.time = floats.scalar("time", time)
         self.signal = floats.scalar("signal", signal)

@@ -8,23 +8,20 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from axioms.support.errors import InputError
 from axioms.support.numbers import whole_number
 from representations.learning import exact, floats
+from representations.learning.drifting_signal import DriftingSignal
 from representations.learning.finite import Finite
 from representations.learning.learners import History
-
-if TYPE_CHECKING:
-    from representations.learning.diffusion import Diffusion
 
 
 @dataclass(frozen=True)
 class RandomWalk:
     """`steps` equal steps that stand for watching a diffusion for `duration`."""
 
-    diffusion: "Diffusion"
+    diffusion: DriftingSignal
     duration: float
     steps: int
 

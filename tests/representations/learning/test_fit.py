@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize
 
@@ -99,3 +100,40 @@ def test_data_that_determine_nothing_are_not_called_converged():
 def test_bad_input(changes, message):
     with pytest.raises(ValueError, match=message):
         fit_drift_diffusion(**{"time": range(1, 11), "upper": [0, 1] * 5} | changes)
+
+
+@pytest.mark.parametrize("lapse", [0, None])
+def test_trials_that_timed_out_are_censored_not_dropped(lapse):
+    trials = DriftDiffusion(0.6, 1.7, non_decision=0.3).sample(2500, seed=2)
+    deadline = np.quantile(trials.time, 0.75)
+    late = trials.time >= deadline
+    time, upper = pd.array(trials.time, "Float64"), pd.array(trials.upper, "boolean")
+    time[late], upper[late] = pd.NA, pd.NA
+    fit = fit_drift_diffusion(pd.Series(time), pd.Series(upper), lapse=lapse, deadline=deadline)
+    assert fit.converged and f"of which {late.sum()} timed out" in str(fit)
+    for name, planted in {"drift": 0.6, "width": 1.7, "non_decision": 0.3}.items():
+        assert abs(fit[name].value - planted) < 3 * fit[name].standard_error
+    if lapse == 0:
+        law = DriftDiffusion(fit["drift"].value, fit["width"].value, 0.5, fit["non_decision"].value)
+        answered = law.logpdf(trials.time[~late], trials.upper[~late]).sum()
+        assert fit.log_likelihood == pytest.approx(answered + late.sum() * law.logsf(deadline))
+        assert fit_drift_diffusion(time[~late], upper[~late], lapse=0)["width"].value < 1.4
+    with pytest.raises(ValueError, match=r"time\[\d+\] is missing. If the trial timed out"):
+        fit_drift_diffusion(time, upper)
+
+
+def test_conditions_may_have_two_factors():
+    frame = pd.DataFrame({"task": ["easy", "hard"] * 400, "block": [1, 1, 2, 2] * 200})
+    frame = frame.convert_dtypes()
+    drift = np.where(frame.task == "easy", 2, 0.5) * frame.block.to_numpy(float)
+    trials = DriftDiffusion(drift, 1.5).sample(seed=3)
+    pairs = list(zip(frame.task, frame.block, strict=True))
+    fits = [
+        fit_drift_diffusion(trials.time, trials.upper, by={"drift": by}, lapse=0, non_decision=0)
+        for by in (frame, [frame.task, frame.block], pd.Series(pairs))
+    ]
+    assert len(set(map(str, fits))) == 1 and "drift[hard, 2]" in str(fits[0])
+    assert fits[0]["drift", "easy", 2].value == pytest.approx(4, abs=0.4)
+    frame.loc[5, "block"] = pd.NA
+    with pytest.raises(ValueError, match="must be complete"):
+        fit_drift_diffusion(trials.time, trials.upper, by={"drift": frame})
