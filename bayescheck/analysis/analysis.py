@@ -15,7 +15,9 @@ from axioms.preferences.family import Family
 from bayescheck.analysis import queries, sensitivity
 from bayescheck.analysis.clock import Clock
 from bayescheck.analysis.identified import Identified
+from bayescheck.analysis.noise import beyond_noise, nearest_bayesian, with_distance
 from bayescheck.records.identified import Queries, Ranges
+from bayescheck.records.noise import Noise
 from bayescheck.records.sensitivity import OtherPrior, Slack
 from bayescheck.subjects.subject import Subject
 from representations.bilinear.proof import comparisons_used
@@ -48,6 +50,8 @@ class Analysis:
     def __init__(self, subject: Subject, clock: Clock) -> None:
         self.subject, self.clock = subject, clock
         self._queries: dict[tuple[tuple[str, ...], tuple[str, ...]], Queries] = {}
+        self._noise: dict[tuple[float, bool, float | None], Noise] = {}
+        self._confidence_sets: dict[float, Ranges | None] = {}
 
     def progress(self) -> dict[str, Any]:
         """All that has been worked out, for the twin in another process to `adopt`."""
@@ -117,6 +121,41 @@ class Analysis:
         with self.clock.spending(self.clock.work / 2) as budget:
             found = distance(self.family, self.subject.answer_of, budget)
         return replace(found, lower=max(found.lower, int(self.verdict != UNDECIDED)))
+
+    @cached_property
+    def nearest(self) -> Representation | None:
+        if self.verdict == BAYESIAN:
+            return self.representation
+        dropped = self.distance
+        with self.clock.spending(self.clock.work / 3) as budget:
+            return nearest_bayesian(self.family, dropped, budget)
+
+    def noise(self, confidence: float, distance: bool = False, rate: float | None = None) -> Noise:
+        """The test on repeats and, with the `distance`, the bound on the error rate."""
+        key = confidence, distance, rate
+        if key not in self._noise:
+            known = (self.noise(confidence), self.distance) if distance else None
+            with self.clock.spending(self.clock.work / 2) as budget:
+                self._noise[key] = (
+                    beyond_noise(self.subject, budget, confidence)
+                    if known is None
+                    else with_distance(known[0], self.subject, known[1], budget, rate)
+                )
+        return self._noise[key]
+
+    def confidence_sets(self, confidence: float) -> Ranges | None:
+        """The ranges of one person's established comparisons, if those are Bayesian."""
+        test = self.noise(confidence).repeats
+        if not test.family or test.voters > 1 or test.verdict in (VIOLATED, UNDECIDED):
+            return None
+        if confidence not in self._confidence_sets:
+            with self.clock.spending(self.clock.work / 6) as budget:
+                decision = decide(Problem.of(test.family), budget)
+            found = Identified(test.family, decision, self.clock)
+            self._confidence_sets[confidence] = (
+                found.ranges() if decision.verdict == BAYESIAN else None
+            )
+        return self._confidence_sets[confidence]
 
     @cached_property
     def if_tied(self) -> bool | None:

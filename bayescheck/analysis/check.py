@@ -4,13 +4,20 @@ from axioms.preferences.family import Family
 from axioms.support.errors import InputError
 from bayescheck.analysis.analysis import Analysis
 from bayescheck.analysis.clock import TIME_LIMIT, Clock
+from bayescheck.analysis.noise import CONFIDENCE
 from bayescheck.analysis.request import Request
 from bayescheck.analysis.result import Result
 from bayescheck.subjects.subject import Subject
 from representations.theories.assumed import require_consistent
 
 
-def check(family: Family, time_limit: float | None = TIME_LIMIT) -> Result:
+def check(
+    family: Family,
+    time_limit: float | None = TIME_LIMIT,
+    *,
+    confidence: object = CONFIDENCE,
+    error_rate: object = None,
+) -> Result:
     """Decide, exactly, whether a Bayesian expected-utility maximiser makes these comparisons.
 
     The verdict is worked out now, and the rest when it is read.
@@ -18,6 +25,8 @@ def check(family: Family, time_limit: float | None = TIME_LIMIT) -> Result:
     Args:
         family: From `load`, or from a builder such as `from_comparisons`.
         time_limit: Seconds for all the work on it, or None for no limit.
+        confidence: Of the tests in `.noise`, like 0.95 or "95%".
+        error_rate: Also test that a Bayesian who slips no more often could be this far off.
 
     >>> from bayescheck import from_comparisons
     >>> acts = {"on_a": [1, 0, 0], "on_b": [0, 1, 0]}
@@ -32,7 +41,8 @@ def check(family: Family, time_limit: float | None = TIME_LIMIT) -> Result:
         raise TypeError("check takes a Family. To read one from a file, use bayescheck.load(path).")
     if not len(family):
         raise InputError("there are no comparisons.")
+    request = Request.of(confidence, error_rate)
     require_consistent(family.design)
     analysis = Analysis(Subject.of(family), Clock(time_limit))
     analysis.verdict = analysis.decision.verdict
-    return Result(analysis.subject, analysis, Request())
+    return Result(analysis.subject, analysis, request)

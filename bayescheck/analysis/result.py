@@ -13,6 +13,7 @@ from bayescheck.analysis.implied_odds import implied_odds
 from bayescheck.analysis.request import Request
 from bayescheck.files.proofs import evidence
 from bayescheck.records.identified import Ranges
+from bayescheck.records.noise import Noise
 from bayescheck.records.sensitivity import OtherPrior, Slack
 from bayescheck.records.subject import FullRecord, Record
 from bayescheck.report.data import record_data
@@ -105,6 +106,19 @@ class Result:
         return self.analysis.slack
 
     @property
+    def noise(self) -> Noise:
+        """Whether it is more than noise: a `.verdict`, `.p` and `.conflict`.
+
+        It has a `.least_error_rate` once `distance` is asked for, and `.ranges` once `ranges` is.
+        """
+        return self._noise(self.request.ranges)
+
+    @property
+    def nearest(self) -> Representation | None:
+        """The nearest Bayesian: a representation of the answers that the distance keeps."""
+        return self.analysis.nearest
+
+    @property
     def conflict(self) -> list[int] | None:
         """The numbers, from 1, of some comparisons that are violated by themselves."""
         return None if self._conflict is None else self._conflict.comparisons
@@ -156,6 +170,7 @@ class Result:
             if_tied=self.if_tied,
             other_prior=self.other_prior,
             slack=self.slack,
+            noise=self._noise(ranges=False),
             time_limit_reached=self.time_limit_reached,
         )
 
@@ -169,6 +184,8 @@ class Result:
             "queries": analysis.queries(request.range_of, request.implies),
             "bayes_rule": self.bayes_rule,
             "ranges": analysis.ranges if ranges or request.ranges else None,
+            "noise": self._noise(ranges or request.ranges),
+            "nearest": self.nearest if request.distance else None,
             "time_limit_reached": self.time_limit_reached,
         }
         return FullRecord(
@@ -207,6 +224,13 @@ class Result:
     def __repr__(self) -> str:
         group = "".join(f"{name}={value} " for name, value in self.group.items())
         return f"<Result {group}{self.verdict}>"
+
+    def _noise(self, ranges: bool) -> Noise:
+        analysis, asked = self.analysis, self.request
+        found = analysis.noise(asked.confidence, asked.distance, asked.error_rate)
+        return (
+            replace(found, ranges=analysis.confidence_sets(asked.confidence)) if ranges else found
+        )
 
     @property
     def _conflict(self) -> Conflict | None:

@@ -15,6 +15,11 @@ EXIT_STATUS = {"violated": 1, "undecided": 3, "bayesian-if-null": 4, "bayesian":
 @click.argument("tables", nargs=-1)
 @options.as_json
 @click.option("--distance", is_flag=True, help="Find the fewest answers to drop.")
+@click.option("--confidence", default="95%", metavar="LEVEL", help="Of tests and intervals [95%].")
+@click.option(
+    "--error-rate", metavar="RATE", help="Test the distance against so many slips, like 5%."
+)
+@click.option("--compare", metavar="COLUMN", help="Compare the arms of a treatment.")
 @click.option("--power", is_flag=True, help="Say how often random answers would pass.")
 @click.option("--minimal", is_flag=True, help="Shrink each conflict until all of it is needed.")
 @click.option("--ranges", is_flag=True, help="Give ranges for a study's subjects too.")
@@ -33,6 +38,7 @@ EXIT_STATUS = {"violated": 1, "undecided": 3, "bayesian-if-null": 4, "bayesian":
 @click.option("--html", metavar="FILE", help="Save the report as one web page.")
 @click.option("--latex", metavar="FILE", help="Save the report as LaTeX.")
 @click.option("--csv", metavar="FILE", help="Save a table with a row for each subject.")
+@click.option("--answers", metavar="FILE", help="Save a table with a row for each answer.")
 @options.reading
 @options.running
 @options.sampling

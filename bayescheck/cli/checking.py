@@ -24,6 +24,8 @@ from bayescheck.files.studies import load_study
 from bayescheck.files.writing import require_safe_outputs, write_file
 from bayescheck.records.power import Power
 from bayescheck.records.subject import Record
+from bayescheck.records.treatments import Treatments
+from bayescheck.report.answers import answers_csv
 from bayescheck.report.data import record_data
 from bayescheck.report.latex import outline_latex
 from bayescheck.report.outline import result_outline
@@ -31,8 +33,12 @@ from bayescheck.report.sections import Section
 from bayescheck.report.study_outline import power_section, study_outline, subject_line
 from bayescheck.report.subject_table import subject_csv
 from bayescheck.report.text import outline_text
+from bayescheck.report.treatments import treatment_data
+from bayescheck.study.answers import answers_of
 from bayescheck.study.power import power
 from bayescheck.study.running import Results
+from bayescheck.study.treatments import compare_arms
+from bayescheck.subjects.arms import Arms
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,7 @@ class Checking:
     html: str | None
     latex: str | None
     csv: str | None
+    answers: str | None
     time_limit: float
     jobs: int | None
     scheduler: str | None
@@ -61,11 +68,12 @@ class Checking:
         def taken(record: Any) -> dict[str, Any]:
             return {f.name: arguments.pop(f.name) for f in fields(record) if f.name in arguments}
 
-        return cls(request=Request(**taken(Request)), **taken(cls), reading=arguments)
+        arguments["distance"] |= bool(arguments["compare"] or arguments["answers"])
+        return cls(request=Request.of(**taken(Request)), **taken(cls), reading=arguments)
 
     def run(self) -> set[str]:
         """Returns the verdicts that occur."""
-        outputs = [self.proof, self.html, self.latex, self.csv]
+        outputs = [self.proof, self.html, self.latex, self.csv, self.answers]
         require_safe_outputs([self.family, *self.tables], outputs)
         if self.power and self.as_json:
             raise InputError(
@@ -95,12 +103,12 @@ class Checking:
         table = self.tables[0] if len(self.tables) == 1 else list(self.tables)
         study = load_study(self.family, table, **self.reading)
         request, is_alone = self.request, len(study) == 1 and not self.as_json
-        request = replace(
-            request, distance=request.distance or bool(self.html), ranges=request.ranges or is_alone
-        )
+        column, distance = self.reading["compare"], request.distance or bool(self.html)
+        request = replace(request, distance=distance, ranges=request.ranges or is_alone)
         clock, has_queries = Clock(self.time_limit), bool(request.range_of or request.implies)
         with located(self.tables[0]):
             results = Results(study, request, clock, self.jobs, executor)
+            arms = Arms.of(study, column) if column else None
         for design in dict.fromkeys(subject.design for subject in study) if has_queries else ():
             require_answerable(design, request.range_of, request.implies)
         verdicts = self._print_subjects(
@@ -110,8 +118,11 @@ class Checking:
             click.echo(printable(note), err=True)
         if self.as_json and (count := len(study.unanswered)):
             click.echo(f"No verdict for {count:,} with no answer to check.", err=True)
+        treatments = arms and compare_arms(arms, [r.record() for r in results], self.seed)
+        if self.as_json and treatments:
+            click.echo(json.dumps({"compare": treatment_data(treatments)}))
         if not self.as_json or self.html or self.latex:
-            self._summarise(results, executor)
+            self._summarise(results, treatments, executor)
         return verdicts
 
     def _print_subjects(self, results: Results, in_full: bool) -> set[str]:
@@ -127,12 +138,13 @@ class Checking:
         finally:
             finished = results.finished(task)
             self._save_data(finished)
-            if 0 < len(finished) < len(results) and (self.csv or self.proof):
+            if 0 < len(finished) < len(results) and (self.csv or self.proof or self.answers):
                 click.echo(f"Saved the {len(finished):,} finished, of {len(results):,}.", err=True)
         return {result.verdict for result in finished}
 
-    def _summarise(self, results: Results, executor: Any) -> None:
+    def _summarise(self, results: Results, treatments: Treatments | None, executor: Any) -> None:
         record = results.record(self._power(results, executor) if self.power else None)
+        record = replace(record, treatments=treatments)
         sections, records, random = study_outline(record), record.subjects, None
         if not self.as_json:
             _echo(sections, after=True)
@@ -161,6 +173,10 @@ class Checking:
             write_file(self.csv, subject_csv([result.record() for result in results]))
         if self.proof and results:
             save_proof(results if self.tables else results[0], self.proof)
+        if self.answers and results:
+            records = [result.record() for result in results]
+            answers = answers_of([r.subject for r in records], [r.distance for r in records])
+            write_file(self.answers, answers_csv(list(records[0].group), answers))
 
     def _save_pages(
         self, sections: list[Section], records: Sequence[Record], random: Power | None

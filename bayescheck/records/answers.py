@@ -34,6 +34,7 @@ class Answer(NamedTuple):
     """`dropped` says whether the distance drops it, if the distance is known."""
 
     group: tuple[str, ...]
+    file: str | None
     row: int | None
     column: str | None
     assessment: Assessment

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from axioms.finding import Witness
 from axioms.preferences.family import Family, Link
+from bayescheck.records.identified import Ranges
 from representations.bilinear.proof import Proof
 
 NOT_REFUTED, UNTESTED = "not-refuted", "untested"
@@ -72,8 +73,8 @@ class Noise:
 
     It and `p` are those of the test on `repeats`, joined with the test of a stated error `rate` if
     there is one. `least_error_rate` is a lower confidence bound, from at least `slips` in
-    `answers`, and is known once the distance is. `theories` has the test on repeats for each
-    theory that was asked about.
+    `answers`, and is known once the distance is. `ranges` are confidence sets for the utility
+    and beliefs. `theories` has the test on repeats for each theory that was asked about.
     """
 
     verdict: str
@@ -84,6 +85,7 @@ class Noise:
     slips: int | None = None
     answers: int | None = None
     rate: RateTest | None = None
+    ranges: Ranges | None = None
     theories: Mapping[str, RepeatsTest] = field(default_factory=dict)
 
     @property

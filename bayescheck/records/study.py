@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from bayescheck.records.noise import StudyNoise
 from bayescheck.records.power import Power
 from bayescheck.records.subject import Record
+from bayescheck.records.treatments import Treatments
 from bayescheck.subjects.study import Study
 from bayescheck.subjects.subject import Retest
 
@@ -28,6 +30,7 @@ class Summary:
     retest: Retest | None
     toothless: bool
     time_limit_reached: int
+    noise: StudyNoise
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +39,4 @@ class StudyRecord:
     subjects: Sequence[Record]
     summary: Summary
     power: Power | None = None
+    treatments: Treatments | None = None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from axioms.finding import Finding
 from axioms.preferences.family import Family
 from bayescheck.records.identified import Queries, Ranges
+from bayescheck.records.noise import Noise
 from bayescheck.records.sensitivity import OtherPrior, Slack
 from bayescheck.subjects.subject import Subject
 from representations.diagnostics.conflict import Conflict
@@ -44,6 +45,7 @@ class Record:
     other_prior: OtherPrior | None
     slack: Slack | None
     distance: Distance | None
+    noise: Noise
     time_limit_reached: bool
 
     @property
@@ -71,6 +73,7 @@ class FullRecord(Record):
     needs_null: bool
     proof_is_independent: bool
     representation: Representation | None
+    nearest: Representation | None
     bayes_rule: "Sequence[EventCheck] | None"
     updating: Updating | None
     implied_odds: Sequence[ImpliedOdds]

@@ -9,7 +9,7 @@ from bayescheck.records.answers import Answer, Assessment
 if TYPE_CHECKING:
     import pandas as pd
 
-_COLUMNS = ("row", "column", *Assessment._fields, "dropped")
+_COLUMNS = ("file", "row", "column", *Assessment._fields, "dropped")
 
 
 def answers_csv(by: Sequence[str], answers: Iterable[Answer]) -> str:
@@ -32,4 +32,4 @@ def _header(by: Sequence[str]) -> list[str]:
 
 
 def _cells(answer: Answer) -> tuple[Any, ...]:
-    return *answer.group, answer.row, answer.column, *answer.assessment, answer.dropped
+    return *answer.group, answer.file, answer.row, answer.column, *answer.assessment, answer.dropped

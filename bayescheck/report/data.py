@@ -8,6 +8,7 @@ from axioms.preferences.design import Design
 from axioms.support.numbers import fraction_text
 from bayescheck.records.identified import Queries
 from bayescheck.records.subject import FullRecord, Record
+from bayescheck.report.noise import noise_data
 from bayescheck.report.subject_table import rows_of
 from bayescheck.report.wording import proof_in_words
 from representations.exact.algebraic import Algebraic, Number
@@ -32,6 +33,9 @@ def record_data(record: FullRecord) -> dict[str, Any]:
         "conflict_minimal": conflict and conflict.minimal,
         "conflict_comparisons": conflict and comparisons_data(record, conflict.comparisons),
         "distance": _distance(record),
+        "nearest": representation_data(record.nearest),
+        "noise": noise_data(record.noise, subject)
+        | {"ranges": record.noise.ranges and ranges_data(record.noise.ranges)},
         "ranges": record.ranges and ranges_data(record.ranges),
         "if_tied": record.if_tied,
         "other_prior": other and {"fits": other.fits, **vars(other)},

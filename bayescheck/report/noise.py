@@ -6,6 +6,7 @@ from typing import Any
 
 from axioms.preferences.family import Comparison, Family
 from axioms.registry import AXIOMS
+from bayescheck.records.identified import Ranges
 from bayescheck.records.noise import (
     NOT_REFUTED,
     UNTESTED,
@@ -15,12 +16,13 @@ from bayescheck.records.noise import (
     StudyNoise,
     numbers_of,
 )
+from bayescheck.records.subject import FullRecord, Record
 from bayescheck.report.sections import Grid, Section, cut_short
 from bayescheck.report.wording import counted, number_text, percent, range_text
 from bayescheck.subjects.subject import Subject
 from representations.bilinear.proof import is_independent
 from representations.theories.bayes.representation import Representation
-from representations.theories.bayes.verdict import UNDECIDED, VIOLATED
+from representations.theories.bayes.verdict import BAYESIAN, UNDECIDED, VIOLATED
 
 _NULL = (
     "The test allows a Bayesian any amount of noise, so long as answers are independent and the "
@@ -44,29 +46,35 @@ def confidence_text(confidence: float) -> str:
     return f"{100 * confidence:.10g}%"
 
 
-def noise_phrases(noise: Noise) -> list[str]:
+def noise_phrases(record: Record) -> list[str]:
     """For a subject's line."""
-    if noise.p is None:
+    noise = record.noise
+    if noise.p is None or record.verdict == BAYESIAN:
         return ["noise undecided"] * (noise.verdict == UNDECIDED)
     return [f"{'beyond' if noise.verdict == VIOLATED else 'may be'} noise ({p_text(noise.p)})"]
 
 
-def noise_sections(noise: Noise, subject: Subject) -> Iterator[Section]:
-    """Nothing if no question repeats and no error rate is known."""
-    test = noise.repeats
-    parts = [*(_on_repeats(noise, subject) if test.repeated else ()), *_on_slips(noise)]
-    if test.repeated or noise.rate or noise.slips:
-        yield Section(f"Beyond noise: {_verdict_text(noise)}", parts)
+def noise_sections(record: FullRecord) -> Iterator[Section]:
+    noise, subject, test = record.noise, record.subject, record.noise.repeats
+    # That there are too few repeats matters only to someone who was asked them and failed.
+    is_wanted = test.tested or (test.repeated and subject.retest and record.verdict == VIOLATED)
+    parts = [*(_on_repeats(noise, subject) if is_wanted else ()), *_on_slips(noise)]
+    if parts:
+        title = f"Beyond noise: {_verdict_text(noise)}" if is_wanted or noise.rate else "Error rate"
+        yield Section(title, parts)
     for name, witness in test.witnesses.items():
         table = _votes_table(test, test.against(name), subject)
         yield Section(f"{AXIOMS[name]}: violated beyond noise", [*table, witness.reason])
     if noise.theories:
         rows = [(name, _verdict_text(each)) for name, each in noise.theories.items()]
         yield Section("Other theories, beyond noise", [Grid(rows)])
+    if noise.ranges:
+        yield _confidence_sets(noise, noise.ranges)
+    if record.nearest and record.distance and record.distance.upper:
+        yield _nearest(record.nearest, record.distance.exact)
 
 
-def confidence_section(noise: Noise, ranges: Any) -> Section:
-    """`ranges` are those of the established comparisons, `noise.family`."""
+def _confidence_sets(noise: Noise, ranges: Ranges) -> Section:
     rows = [(f"u({outcome})", each) for outcome, each in ranges.utility.items()]
     rows += [(f"P({label})", each) for label, each in ranges.prior.items()]
     for given, belief in ranges.posteriors.items():
@@ -82,7 +90,7 @@ def confidence_section(noise: Noise, ranges: Any) -> Section:
     return Section(title, [*cut_short(texts, None, "row"), note])
 
 
-def nearest_section(nearest: Representation) -> Section:
+def _nearest(nearest: Representation, is_exact: bool) -> Section:
     rows = [(f"u({outcome})", number_text(value)) for outcome, value in nearest.utility.items()]
     rows += [(f"P({state})", number_text(value)) for state, value in nearest.prior.items()]
     for given, belief in nearest.posteriors.items():
@@ -92,7 +100,9 @@ def nearest_section(nearest: Representation) -> Section:
         "This is one representation of the answers that are kept. Others may fit them too, and so "
         "may others again if a different set is dropped."
     )
-    return Section("The nearest Bayesian", [*cut_short(rows, None, "row"), note])
+    return Section(
+        "The nearest Bayesian" + " found" * (not is_exact), [*cut_short(rows, None, "row"), note]
+    )
 
 
 def study_noise_sections(found: StudyNoise) -> Iterator[Section]:

@@ -9,6 +9,7 @@ from bayescheck.records.subject import FullRecord, Record
 from bayescheck.report import wording
 from bayescheck.report.axiom_table import axiom_section
 from bayescheck.report.derivation import derivation, prior_times_likelihood
+from bayescheck.report.noise import noise_sections
 from bayescheck.report.queries import query_sections
 from bayescheck.report.sections import MOST_ROWS, Grid, Section, cut_short
 from bayescheck.report.wording import TITLES, counted, listed, number_text, range_text
@@ -29,6 +30,7 @@ def result_outline(record: FullRecord, worked: bool = False) -> list[Section]:
         *_refutation(record),
         *prior_times_likelihood(record),
         *_mends(record),
+        *noise_sections(record),
         *_updating(record),
         *_representation(record),
         *_bayes_rule(record),

@@ -11,7 +11,9 @@ from bayescheck.records.study import StudyRecord, Summary
 from bayescheck.records.subject import Record
 from bayescheck.report import wording
 from bayescheck.report.axiom_table import axiom_counts
+from bayescheck.report.noise import noise_phrases, study_noise_sections
 from bayescheck.report.sections import Grid, Section
+from bayescheck.report.treatments import treatment_sections
 from bayescheck.report.wording import TITLES, counted, group_text, listed, percent
 from bayescheck.subjects.study import Study
 from representations.theories.bayes.verdict import UNDECIDED, VIOLATED
@@ -39,6 +41,7 @@ def subject_line(record: Record) -> str:
         parts.append("another prior fits")
     if retest := record.subject.retest:
         parts.append(f"retest {percent(retest.rate)}")
+    parts += noise_phrases(record)
     if record.if_tied:
         parts.append("passes if tied")
     if record.time_limit_reached:
@@ -63,6 +66,8 @@ def study_outline(record: StudyRecord) -> list[Section]:
         parts: list[str | Grid] = [*_sensitivity(record), wording.ABOUT_CHOICES]
         sections.append(Section("The violated families", parts))
     sections += _distances(record.subjects)
+    sections += study_noise_sections(summary.noise) if count > 1 else ()
+    sections += treatment_sections(record.treatments) if record.treatments else ()
     return sections if record.power is None else [*sections, power_section(record.power)]
 
 

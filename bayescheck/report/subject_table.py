@@ -5,6 +5,7 @@ from typing import Any
 
 from bayescheck.files.escaping import csv_text
 from bayescheck.records.subject import Record
+from bayescheck.report.noise import noise_columns
 
 
 def subject_row(record: Record) -> dict[str, Any]:
@@ -28,6 +29,7 @@ def subject_row(record: Record) -> dict[str, Any]:
         "narrow_status": record.axioms["dynamic_consistency"].narrow_status,
         "if_tied": record.if_tied,
         "time_limit_reached": record.time_limit_reached,
+        **noise_columns(record.noise),
     }
     return {
         f"group_{key}" if key in row else key: value for key, value in record.group.items()

@@ -38,18 +38,21 @@ def answers_of(
     for subject, distance in zip(subjects, distances or repeat(None), strict=False):
         group, preset = tuple(subject.group.values()), len(subject.preset)
         replies, rows = subject.replies.tolist(), subject.rows.tolist()
-        columns = [None] * len(rows) if subject.columns is None else subject.columns.tolist()
         if not replies:  # a family file, whose comparisons are its answers
-            links, preset = subject.family.links.tolist(), 0
+            links, rows, preset = subject.family.links.tolist(), subject.family.rows.tolist(), 0
             replies = [
                 Question(subject.design, "choice", e, (f, g)).reply([(f, relation, g)])
                 for f, relation, g, e in links
             ]
-            rows, columns = subject.family.rows.tolist(), [None] * len(links)
+        files, columns = (
+            repeat(None) if c is None else c for c in (subject.files, subject.columns)
+        )
         drop = np.array(distance.drop if distance else [], dtype=np.int64) - 1
         dropped = set((subject.answer_of[drop] - preset).tolist()) if len(drop) else set()
-        for place, (reply, row, column) in enumerate(zip(replies, rows, columns, strict=True)):
-            yield Answer(group, row or None, column, read(reply), distance and place in dropped)
+        places = zip(replies, files, rows, columns, strict=False)
+        for place, (reply, file, row, column) in enumerate(places):
+            is_dropped = distance and place in dropped
+            yield Answer(group, file, row or None, column, read(reply), is_dropped)
 
 
 class _Reader:

@@ -10,17 +10,19 @@ from bayescheck.records.noise import NOT_REFUTED, UNTESTED, Noise, RepeatsTest, 
 from bayescheck.subjects.arms import person_column
 from bayescheck.subjects.study import Study
 from bayescheck.subjects.subject import Subject
-from representations.exact.budget import Budget
+from representations.exact.budget import WORK_PER_SECOND, Budget
 from representations.theories.bayes.verdict import UNDECIDED, VIOLATED
 
+_WORK = 10 * WORK_PER_SECOND  # for the pooled votes, which take a few small linear programmes
 
-def study_noise(study: Study, found: Sequence[Noise], budget: Budget) -> StudyNoise:
+
+def study_noise(study: Study, found: Sequence[Noise]) -> StudyNoise:
     """`found` has each family's test. Votes are pooled if all share one design with known odds."""
     first, pooled = found[0], _pooled(study)
     everyone = (
         Noise(UNTESTED, None, first.confidence, RepeatsTest())
         if pooled is None
-        else beyond_noise(pooled, budget, first.confidence)
+        else beyond_noise(pooled, Budget(work=_WORK), first.confidence)
     )
     if all(each.slips is not None for each in found):
         slips = sum(each.slips or 0 for each in found)

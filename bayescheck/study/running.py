@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, overload
 
 from axioms.support.errors import InputError
+from axioms.support.seeds import Seed
 from bayescheck.analysis.analysis import Analysis
 from bayescheck.analysis.clock import TIME_LIMIT, Clock
+from bayescheck.analysis.noise import CONFIDENCE
 from bayescheck.analysis.request import Request
 from bayescheck.analysis.result import Result
 from bayescheck.files.disk import FilePath
@@ -16,13 +18,18 @@ from bayescheck.files.writing import write_file
 from bayescheck.records.power import Power
 from bayescheck.records.study import StudyRecord, Summary
 from bayescheck.records.subject import Record
+from bayescheck.records.treatments import Treatments
+from bayescheck.report.answers import answers_frame
 from bayescheck.report.latex import outline_latex
 from bayescheck.report.study_outline import study_outline
 from bayescheck.report.subject_table import subject_csv, subject_row
 from bayescheck.report.text import outline_text
+from bayescheck.study.answers import answers_of
 from bayescheck.study.pooling import Pool
 from bayescheck.study.summary import summarise
+from bayescheck.study.treatments import compare_arms
 from bayescheck.study.workers import Task, cores, on_cores, on_executor
+from bayescheck.subjects.arms import Arms
 from bayescheck.subjects.study import Study
 
 if TYPE_CHECKING:
@@ -140,6 +147,19 @@ class Results(Sequence[Result]):
         """Counts by verdict, by `fails_at` and by axiom."""
         return self.record().summary
 
+    def compare(self, column: str, *, seed: Seed = 0) -> Treatments:
+        """Each arm's shares and distances, and tests of their differences.
+
+        The study must be loaded with `compare=column`. This asks for every distance.
+        """
+        arms = Arms.of(self.study, column)
+        return compare_arms(arms, [r.record() for r in self.stream(["distance", "record"])], seed)
+
+    def answers(self) -> "pd.DataFrame":
+        """A pandas frame with a row for each answer. This asks for every distance."""
+        distances = [result.distance() for result in self.stream(["distance"])]
+        return answers_frame(self.study.by, answers_of(self.study, distances))
+
     def to_frame(self) -> "pd.DataFrame":
         """A pandas frame with a row for each subject."""
         import pandas as pd
@@ -199,6 +219,9 @@ def check_study(
     distance: bool = False,
     jobs: int | None = None,
     executor: Any = None,
+    *,
+    confidence: object = CONFIDENCE,
+    error_rate: object = None,
 ) -> Results:
     """Check each subject of a study.
 
@@ -208,6 +231,7 @@ def check_study(
         distance: Also find each subject's distance.
         jobs: Cores to use from the start. By default, all are used once that pays.
         executor: A Dask client, or any `concurrent.futures` executor, to do the work instead.
+        confidence, error_rate: As for `check`.
 
     >>> from bayescheck import load_study
     >>> design = {"states": ["a", "b"], "outcomes": [0, 1]}
@@ -219,4 +243,5 @@ def check_study(
         raise TypeError(
             "check_study takes a Study. Make one with bayescheck.load_study(design, table)."
         )
-    return Results(study, Request(distance), Clock(time_limit), jobs, executor)
+    request = Request.of(confidence, error_rate, distance=distance)
+    return Results(study, request, Clock(time_limit), jobs, executor)

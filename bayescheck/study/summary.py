@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from axioms.registry import AXIOMS, STATUSES
 from bayescheck.records.study import Summary
 from bayescheck.records.subject import Record
+from bayescheck.study.noise import study_noise
 from bayescheck.study.responders import is_toothless
 from bayescheck.subjects.study import Study
 from bayescheck.subjects.subject import Retest
@@ -29,6 +30,7 @@ def summarise(study: Study, records: Sequence[Record]) -> Summary:
         retest=retest if retests else None,
         toothless=is_toothless(study),
         time_limit_reached=sum(r.time_limit_reached for r in records),
+        noise=study_noise(study, [record.noise for record in records]),
     )
 
 

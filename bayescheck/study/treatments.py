@@ -10,25 +10,29 @@ from axioms.support.arrays import Array
 from axioms.support.seeds import Seed, generator
 from bayescheck.analysis.noise import level_of
 from bayescheck.records.noise import UNTESTED
+from bayescheck.records.subject import Record
 from bayescheck.records.treatments import Arm, Difference, Treatments
 from bayescheck.subjects.arms import Arms
 from representations.inference.two_samples import difference, holm, mean, permutation_test
 from representations.theories.bayes.verdict import BAYESIAN, UNDECIDED, VIOLATED
 
 
-def compare_arms(arms: Arms, results: Sequence[Any], seed: Seed = 0) -> Treatments:
-    """`results` are the study's, in order, with their distances and tests of noise."""
-    confidence, random = results[0].noise.confidence, generator(seed)
-    level, distances = level_of(confidence), [result.distance() for result in results]
-    answers = [len(result.subject.preset) + len(result.subject.replies) for result in results]
+def compare_arms(arms: Arms, records: Sequence[Record], seed: Seed = 0) -> Treatments:
+    """`records` are the study's, in order, with their distances."""
+    confidence, random = records[0].noise.confidence, generator(seed)
+    level, distances = (
+        level_of(confidence),
+        [record.distance for record in records if record.distance],
+    )
+    answers = [len(record.subject.preset) + len(record.subject.replies) for record in records]
     measures: dict[str, list[Any]] = {
-        "bayesian": [result.verdict == BAYESIAN for result in results],
-        "violated": [result.verdict == VIOLATED for result in results],
-        "beyond_noise": [result.noise.verdict == VIOLATED for result in results],
+        "bayesian": [record.verdict == BAYESIAN for record in records],
+        "violated": [record.verdict == VIOLATED for record in records],
+        "beyond_noise": [record.noise.verdict == VIOLATED for record in records],
         "distance": [each.upper for each in distances],
         "distance_share": [each.upper / n for each, n in zip(distances, answers, strict=True)],
     }
-    if all(result.noise.verdict == UNTESTED for result in results):
+    if all(record.noise.verdict == UNTESTED for record in records):
         del measures["beyond_noise"]
     tables = {name: _by_person(arms, values) for name, values in measures.items()}
     present = ~np.isnan(tables["bayesian"])
@@ -49,8 +53,8 @@ def compare_arms(arms: Arms, results: Sequence[Any], seed: Seed = 0) -> Treatmen
             paired = int(np.sum(present[a] & present[b]))
             differences.append(Difference(arms.names[a], arms.names[b], key, paired, *gap, p))
     inexact = sum(
-        not each.exact or UNDECIDED in (result.verdict, result.noise.verdict)
-        for result, each in zip(results, distances, strict=True)
+        not each.exact or UNDECIDED in (record.verdict, record.noise.verdict)
+        for record, each in zip(records, distances, strict=True)
     )
     return Treatments(
         arms.column, arms.person_column, confidence, by_arm, tuple(differences), inexact

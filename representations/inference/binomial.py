@@ -63,7 +63,7 @@ def upper_tail(count: int, trials: int, chance: float) -> float:
 
 
 @lru_cache(maxsize=4096)
-def lower_bound(count: float, trials: int, level: float) -> float:
+def lower_bound(count: float, trials: float, level: float) -> float:
     """Clopper and Pearson's one-sided bound: the chance at which `upper_tail` is the level.
 
     >>> round(lower_bound(3, 20, 0.05), 4)
@@ -76,6 +76,6 @@ def lower_bound(count: float, trials: int, level: float) -> float:
     return float(betaincinv(count, trials - count + 1, level))
 
 
-def interval(count: float, trials: int, level: float) -> tuple[float, float]:
+def interval(count: float, trials: float, level: float) -> tuple[float, float]:
     """Their two-sided interval, which misses the chance no more often than the level."""
     return lower_bound(count, trials, level / 2), 1 - lower_bound(trials - count, trials, level / 2)

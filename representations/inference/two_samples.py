@@ -33,15 +33,18 @@ class Estimate(NamedTuple):
 def mean(values: Array, level: float, is_share: bool) -> Estimate:
     """Student's interval for a mean that cannot be negative, or Clopper and Pearson's for a share.
 
-    The latter is exact for values of 0 and 1, and errs on the wide side for values between.
+    The latter is exact for values of 0 and 1. Values in between vary less, and count as the number
+    of trials that would give their standard error.
     """
     values = values[~np.isnan(values)]
     centre, count = float(values.mean()), len(values)
+    margin = _student(count, level) * float(values.std(ddof=1)) / count**0.5 if count > 1 else 0
     if is_share:
-        return Estimate(centre, *binomial.interval(float(values.sum()), count, level))
+        normal = _student(math.inf, level)
+        trials = max(count, centre * (1 - centre) * (normal / margin) ** 2 if margin > 1e-9 else 0)
+        return Estimate(centre, *binomial.interval(centre * trials, trials, level))
     if count < 2:
         return Estimate(centre, None, None)
-    margin = _student(count, level) * float(values.std(ddof=1)) / math.sqrt(count)
     return Estimate(centre, max(0.0, centre - margin), centre + margin)
 
 
@@ -75,7 +78,7 @@ def difference(first: Array, second: Array, level: float, is_share: bool) -> Est
 
 
 def permutation_test(
-    first: Array, second: Array, random: np.random.Generator, draws: int = PERMUTATIONS
+    first: Array, second: Array, random: "np.random.Generator", draws: int = PERMUTATIONS
 ) -> float:
     """The two-sided p-value of no difference.
 
@@ -128,7 +131,7 @@ def holm(ps: Sequence[float]) -> list[float]:
 
 
 def _permuted(
-    a: Array, b: Array, only_a: Array, only_b: Array, random: np.random.Generator, draws: int
+    a: Array, b: Array, only_a: Array, only_b: Array, random: "np.random.Generator", draws: int
 ) -> Iterator[tuple[Array, Array]]:
     """Batches of the first sample's sums. People with equal values are drawn as one count."""
     kinds, alike = np.unique(np.sort(np.c_[a, b], axis=1), axis=0, return_counts=True)
@@ -146,7 +149,7 @@ def _powers(values: Array) -> Array:
     return np.c_[values, values**2]
 
 
-def _student(count: int, level: float) -> float:
+def _student(count: float, level: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(count - 1, 1 - level / 2))
