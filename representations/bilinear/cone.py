@@ -128,10 +128,13 @@ class Cone:
 
 def weights_on(parts: Array) -> Cone:
     """Weights that are even within each of these disjoint masks, and zero elsewhere."""
-    facts = np.vstack([parts, parts.any(axis=0)]).astype(np.int64)
-    forms = np.vstack([np.diag(parts.sum(axis=1)), parts.sum(axis=1)])
-    relations = np.append(np.full(len(parts), WEAK), STRICT)
-    return Cone(facts[:-1].T, facts[:-1], facts, forms, relations, np.full(len(facts), GIVEN))
+    count = len(parts)
+    facts = np.concatenate([parts, parts.any(axis=0, keepdims=True)], dtype=np.int64)
+    forms = np.eye(count + 1, count, dtype=np.int64)
+    forms[count] = 1
+    relations = np.array([WEAK] * count + [STRICT])
+    forms *= parts.sum(axis=1)
+    return Cone(facts[:-1].T, facts[:-1], facts, forms, relations, np.full(count + 1, GIVEN))
 
 
 def ray(vector: Array) -> Cone:

@@ -1,9 +1,9 @@
 """Facts about one side that follow from the comparisons without cases.
 
 A row that factors as (a·θ)(b·φ) gives b's sign once a's is known, and the other way round. Two rows
-may add up to such a one. Ties
-that leave W little room force linear equations on one side. A deduction enters a proof, as a split
-whose other cases the relaxation refutes at once, only if a leaf uses it.
+may add up to such a one. Ties that leave W little room force linear equations on one side. A
+deduction enters a proof, as a split whose other cases the relaxation refutes at once, only if a
+leaf uses it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,9 @@ from representations.bilinear.cone import Cone
 from representations.bilinear.system import TASTES, System
 from representations.exact.kernels import kernel
 
-_MOST_PAIRS = 500
+# Deducing less loses only speed.
+_MOST_PAIRS = 500  # their number can be quadratic in the rows
+_MOST_UNKNOWNS = 400  # in W, beyond which the exact kernel of the ties costs more than it saves
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +176,7 @@ def _from_ties(system: System, side: int, tags: Iterator[int]) -> tuple[System, 
     ties = np.flatnonzero(system.relations == TIE)
     other = system.cones[1 - side]
     positive = other.forms[other.relations == STRICT][:1]
-    if len(ties) < 2 or not positive.size or system.flat.shape[1] > 400:
+    if len(ties) < 2 or not positive.size or system.flat.shape[1] > _MOST_UNKNOWNS:
         return system, []
     room = kernel(system.flat[ties])[0].T
     matrices = room.reshape(len(room), *system.sizes)

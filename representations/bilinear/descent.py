@@ -4,6 +4,7 @@ Beliefs θ and tastes φ are unit vectors. Each step solves for a W in the plane
 which every inequality has a margin of 1. W's length is free, so the margin shrinks as it must.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,10 +14,13 @@ from axioms.support.relation import STRICT, TIE
 from representations.bilinear.system import BELIEFS, TASTES, Point, System
 from representations.exact.budget import Budget
 
-_STEP_SIZES = np.array([1.0, 0.6, 0.3, 0.12, 0.04, 0.01, 0.002])
-_LENGTHS = 10 * 4.0 ** np.arange(10)
-_MAX_STEPS = 60
-TOLERANCE = 1e-11
+# A fit is only a candidate, which is then made exact, so only speed rests on these.
+_STEP_SIZES = np.array([1.0, 0.6, 0.3, 0.12, 0.04, 0.01, 0.002])  # all tried in one product
+_LENGTHS = 10 * 4.0 ** np.arange(10)  # of the first W, for margins from 0.1 to 1e-7
+_MAX_STEPS = 60  # a fit that exists seldom takes 20
+_MAX_STALLS = 3  # steps in a row that neither cut the loss by 3% nor lengthen W by 30%
+TOLERANCE = 1e-11  # by which a unit row may miss zero and count as met
+MARGIN = 1e-9  # what it must clear zero by to count as strict
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def descend(system: System, start: Point, budget: Budget, roomy: bool = True) ->
     relations, count = system.all_relations, system.sizes[BELIEFS]
     ties = relations == TIE
     targets = (~ties if roomy else relations == STRICT) * 1.0
-    floors = np.where(relations == STRICT, 1e-9, -TOLERANCE)
+    floors = np.where(relations == STRICT, MARGIN, -TOLERANCE)
     empty = ~np.concatenate(
         [system.units.any(axis=(1, 2)), *(c.units.any(axis=1) for c in system.cones)]
     )
@@ -55,37 +59,46 @@ def descend(system: System, start: Point, budget: Budget, roomy: bool = True) ->
     ceilings = np.where(ties, np.inf, 0.0)
     beliefs, tastes = _unit(start[BELIEFS]), _unit(start[TASTES])
     length, longest, best, stalls = 0.0, 0.0, np.inf, 0
+    width = sum(system.sizes)
+    work = 70 + system.units.size / 500 + len(ties) * width * (1 / 100 + width / 30_000)
     for _ in range(_MAX_STEPS):
-        budget.spend()
+        budget.spend(work)
         tangent, values = tangent_rows(system, (beliefs, tastes))
         if (values >= floors).all() and (values[ties] <= TOLERANCE).all():
             return Iterate((beliefs, tastes), values, True, 0 * values)
         if not length:
-            trials = np.minimum(_LENGTHS[:, None] * values - targets, ceilings)
-            length = _LENGTHS[np.argmin(np.einsum("ij,ij->i", trials, trials))]
+            length = _best(_LENGTHS, values, -targets, ceilings)
         misses = length * values - targets
         active = misses < ceilings
         binding, shortfall = tangent[active], misses[active]
         loss = shortfall @ shortfall
         stalls = 0 if loss < 0.97 * best or length > 1.3 * longest else stalls + 1
         best, longest = min(best, loss), max(longest, length)
-        if stalls == 3:
+        if stalls == _MAX_STALLS:
             break
+        # Levenberg's damping, which fades with the loss.
         normal = binding.T @ binding
-        normal.flat[:: len(normal) + 1] += 1e-12 + 0.1 * min(loss, 1.0) / length**2
+        normal.ravel()[:: len(normal) + 1] += 1e-12 + 0.1 * min(loss, 1.0) / length**2
         step, failed = dposv(normal, -(shortfall @ binding))[1:]
         if failed:
             break
-        trials = np.minimum(misses + _STEP_SIZES[:, None] * (tangent @ step), ceilings)
-        step *= _STEP_SIZES[np.argmin(np.einsum("ij,ij->i", trials, trials))]
+        step *= _best(_STEP_SIZES, tangent @ step, misses, ceilings)
         beliefs = length * beliefs + step[:count]
-        length = max(np.sqrt(beliefs @ beliefs), 1e-3)
+        length = max(math.sqrt(beliefs @ beliefs), 1e-3)
         beliefs, tastes = _unit(beliefs), _unit(tastes + step[count:] / length)
     else:
         values = tangent_rows(system, (beliefs, tastes))[1]
     return Iterate(
         (beliefs, tastes), values, False, np.abs(np.minimum(length * values - targets, ceilings))
     )
+
+
+def _best(multiples: Array, direction: Array, misses: Array, ceilings: Array) -> float:
+    """The multiple of the direction after which the loss is least."""
+    trials = multiples[:, None] * direction
+    trials += misses
+    np.minimum(trials, ceilings, out=trials)
+    return float(multiples[np.vecdot(trials, trials).argmin()])
 
 
 def tangent_rows(system: System, point: Point) -> tuple[Array, Array]:
@@ -105,4 +118,4 @@ def tangent_rows(system: System, point: Point) -> tuple[Array, Array]:
 
 
 def _unit(vector: Array) -> Array:
-    return vector / max(np.sqrt(vector @ vector), 1e-300)
+    return vector / max(math.sqrt(vector @ vector), 1e-300)

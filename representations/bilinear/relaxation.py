@@ -95,7 +95,10 @@ def _by_signs(system: System, rows: Array, weights: Array | None) -> Refutation:
     common = math.lcm(*sizes)
     terms = [weight * common for weight in weights.tolist()]
     terms += [-t * common // size for t, size in zip(total[s, x].tolist(), sizes, strict=True)]
-    indices, divisor = np.concatenate([rows, len(system.rows) + np.arange(len(i))]), math.gcd(*terms)
+    indices, divisor = (
+        np.concatenate([rows, len(system.rows) + np.arange(len(i))]),
+        math.gcd(*terms),
+    )
     return leaf(system, Mixture(indices, integers([t // divisor for t in terms])), i, j)
 
 
@@ -120,7 +123,7 @@ def _by_dual(system: System, budget: Budget) -> Refutation | Array | None:
         return (~satisfied(-product(found[1], flat), kinds)).nonzero()[0]
 
     used = flat.any(axis=0).nonzero()[0]
-    entries, answer = generate_rows(np.unique(spread(used, 3 * count)), solve, failed, 3 * count)
+    entries, answer = generate_rows(spread(used, 3 * count), solve, failed, 3 * count)
     if not isinstance(answer, Mixture):
         return _by_signs(system, answer.nonzero()[0], answer[answer != 0])
     matrix, is_entry = np.zeros(flat.shape[1]), answer.indices < len(entries)

@@ -13,18 +13,25 @@ import numpy as np
 
 from axioms.support.arrays import Array, integers, primitive
 from axioms.support.relation import STRICT, TIE
-from representations.bilinear.descent import TOLERANCE, Iterate
+from representations.bilinear.descent import MARGIN, TOLERANCE, Iterate
 from representations.bilinear.system import BELIEFS, TASTES, Point, System
 from representations.exact import linear
 from representations.exact.budget import Budget
 from representations.exact.linear import Mixture, floats, rounded, whole
 
-_LARGEST_WHOLE = 400
-_RECOGNITION = ((320, 2), (1024, 6), (4096, 12), (12288, 24))  # bits, and degree
+# Every point is checked exactly, so these, and the float tolerances below, bear only on speed.
+_LARGEST_WHOLE = 400  # the largest entry of the small integer vectors that are tried
+_JITTER = np.array([0, 0.3, 0.3, 0.5, 0.5, 0.5, 0.8, 0.8])  # spreads of the tries at each length
+_MOST_TIES = 200  # are enough to tell which of them can meet all
+_MOST = 1e7  # entries in the arrays of those tries, which is 80 MB
+_LARGEST_DENOMINATOR = 10**5  # beyond it, a float is near a fraction by chance
+_NEWTON_STEPS = 12  # it doubles the digits at a regular point, and gains a bit at a singular one
+_RECOGNITION = ((320, 2), (1024, 6), (4096, 12), (12288, 24))  # bits, and the degree they suit
 
 
 def rational_point(system: System, found: Iterate, budget: Budget) -> Point | None:
     """A rational point near the fit that meets the system."""
+    budget.spend(120 + system.tensor.size / 200)
     tight = _tight(system, found)
     margin = found.values[~tight].min(initial=1.0)
     if not np.any(system.relations == TIE):
@@ -36,7 +43,7 @@ def rational_point(system: System, found: Iterate, budget: Budget) -> Point | No
         beliefs, tastes = (_short_fractions(side / np.abs(side).max()) for side in found.point)
         if beliefs is not None and tastes is not None and system.holds((beliefs, tastes)):
             return beliefs, tastes
-    variety = _Variety(system, found)
+    variety = _Variety(system, found, budget)
     for candidates in (variety.rational_values, variety.whole_values):
         for side in (TASTES, BELIEFS):
             for value in candidates(side):
@@ -49,12 +56,12 @@ def algebraic_point(system: System, found: Iterate, budget: Budget, effort: int)
     """An algebraic point near the fit that meets the system. More effort allows higher degrees."""
     from representations.exact.integer_relations import recognise
 
-    variety = _Variety(system, found)
+    variety = _Variety(system, found, budget)
     pinned = variety.pinned([TASTES, BELIEFS])
     if pinned is None:
         return None
     for bits, degree in _RECOGNITION[: effort + 2]:
-        digits = variety.refined(*pinned, bits, budget)
+        digits = variety.refined(*pinned, bits)
         numbers = None if digits is None else recognise(digits, bits, degree, budget)
         if numbers is not None and system.holds(point := exact_point(system, numbers)):
             return point
@@ -92,7 +99,7 @@ def _short_fractions(values: Array) -> Array | None:
 
 def _tight(system: System, found: Iterate) -> Array:
     relations = system.all_relations
-    return (relations == TIE) | ((relations != STRICT) & (found.values < 1e-9))
+    return (relations == TIE) | ((relations != STRICT) & (found.values < MARGIN))
 
 
 class _Variety:
@@ -101,8 +108,8 @@ class _Variety:
     A point is one vector, beliefs then tastes. Each side's largest coordinate stays at ±1.
     """
 
-    def __init__(self, system: System, found: Iterate) -> None:
-        self.system, self.tight = system, _tight(system, found)
+    def __init__(self, system: System, found: Iterate, budget: Budget) -> None:
+        self.system, self.tight, self.budget = system, _tight(system, found), budget
         self.count = system.sizes[BELIEFS]
         self.sides = np.split(np.arange(sum(system.sizes)), [self.count])
         self.point = np.concatenate([part / np.abs(part).max() for part in found.point])
@@ -111,6 +118,7 @@ class _Variety:
 
     def linearised(self, point: Array) -> tuple[Array, Array]:
         """Every row's and fact's gradient and value."""
+        self.budget.spend(80 + len(point) ** 2 * (0.05 + self.tight.sum() / 1000))
         beliefs, tastes = point[: self.count], point[self.count :]
         units, (on_beliefs, on_tastes) = self.system.units, (c.units for c in self.system.cones)
         rows, last = len(units), len(units) + len(on_beliefs)
@@ -127,10 +135,10 @@ class _Variety:
     def projected(self, point: Array, held: list[int]) -> Array | None:
         """The point moved onto the variety by Newton's method, if it still fits there."""
         point, moving = point.copy(), np.setdiff1d(np.arange(len(point)), held)
-        for step in range(12):
+        for step in range(_NEWTON_STEPS):
             gradients, values = self.linearised(point)
             error = np.abs(values[self.tight]).max(initial=0)
-            if error < (1e-14 if step < 8 else TOLERANCE):
+            if error < (1e-14 if step < 2 * _NEWTON_STEPS // 3 else TOLERANCE):
                 return point if np.all(values[~self.tight] > 1e-12) else None
             if not moving.size or not error < 10:
                 break
@@ -173,8 +181,8 @@ class _Variety:
         numbers = []
         for index in self.sides[side].tolist():
             number = Fraction(point[index])
-            simple = number if index in held else number.limit_denominator(10**5)
-            if abs(simple - number) > 1e-12:
+            simple = number if index in held else number.limit_denominator(_LARGEST_DENOMINATOR)
+            if abs(simple - number) > 0.01 / _LARGEST_DENOMINATOR**2:
                 return
             numbers.append(simple)
         yield whole(numbers)
@@ -185,13 +193,15 @@ class _Variety:
         Families made from a model have such a point, however few other rational ones there are.
         """
         here, there = (self.point[self.sides[each]] for each in (side, 1 - side))
-        ties = self.system.units[self.tight[: len(self.system.rows)]][:200]
+        ties = self.system.units[self.tight[: len(self.system.rows)]][:_MOST_TIES]
         ties = ties if side == TASTES else ties.transpose(0, 2, 1)
-        jitter = np.random.default_rng(0).normal(size=(8, _LARGEST_WHOLE, len(here)))
-        jitter *= np.array([0, 0.3, 0.3, 0.5, 0.5, 0.5, 0.8, 0.8])[:, None, None]
-        nearby = np.rint(np.arange(1, _LARGEST_WHOLE + 1)[:, None] * here + jitter)
-        if not ties.size or nearby.size * len(there) ** 2 > 1e8:
+        tries = len(_JITTER) * _LARGEST_WHOLE
+        if not ties.size or tries * max(len(there) ** 2, len(here), ties[..., 0, :].size) > _MOST:
             return
+        self.budget.spend(tries * (1.5 + (ties.size + len(there) ** 3) / 2000))
+        jitter = np.random.default_rng(0).normal(size=(len(_JITTER), _LARGEST_WHOLE, len(here)))
+        jitter *= _JITTER[:, None, None]
+        nearby = np.rint(np.arange(1, _LARGEST_WHOLE + 1)[:, None] * here + jitter)
         nearby = np.unique(primitive(nearby.astype(np.int64).reshape(-1, len(here))), axis=0)
         matrices = np.tensordot(linear.unit_rows(nearby), ties, axes=(1, 2))
         squares = matrices.transpose(0, 2, 1) @ matrices + 1e-13 * np.eye(len(there))
@@ -200,7 +210,7 @@ class _Variety:
         moved = np.linalg.norm(kept - there, axis=1) / np.linalg.norm(there)
         yield from (nearby[i] for i in np.argsort(moved)[:6] if moved[i] < 0.5)
 
-    def refined(self, point: Array, held: list[int], bits: int, budget: Budget) -> list[int] | None:
+    def refined(self, point: Array, held: list[int], bits: int) -> list[int] | None:
         """A point of the variety times 2**bits, by Newton steps on exact residuals."""
         system, count = self.system, self.count
         tight = np.split(
@@ -215,7 +225,9 @@ class _Variety:
         digits = np.array([int(Fraction(value) * 2**bits) for value in point], dtype=object)
         previous = 1 << (bits + 64)
         while True:
-            budget.spend()
+            self.budget.spend(
+                100 + tensor.size * (0.2 + bits / 4000) + len(exact) * count * bits**1.6 / 2e5
+            )
             beliefs, tastes = digits[:count], digits[count:]
             values = [
                 *((tensor @ tastes @ beliefs) >> bits),

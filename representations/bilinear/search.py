@@ -129,7 +129,7 @@ class _JointSearch(Generic[Found]):
 
     def _solve_sample(self, sample: Array) -> Solution | Refutation | Array:
         """The sample's answer, or rows without which an exact answer would be wasted."""
-        system, self.sampled = System.of(self.problem, sample, self.tastes), len(sample)
+        system, self.sampled = self._system(self.problem, sample), len(sample)
         ties = np.count_nonzero(system.relations == TIE)
         is_for_deduction = len(sample) <= _FEW_ROWS and ties >= sum(system.sizes) - 2
         if system.pinned is None and all(system.sizes) and not is_for_deduction:
@@ -138,9 +138,14 @@ class _JointSearch(Generic[Found]):
                 return outcome
         return _exhaustively(system, self.budget)
 
+    def _system(self, problem: BilinearProblem[Found], rows: Array) -> System:
+        self.budget.spend(100 * len(problem.blocks) + len(rows) * problem.unknowns / 200)
+        return System.of(problem, rows, self.tastes)
+
     def _failed(self, outcome: Solution | Refutation | Array) -> Array:
         rows = self.problem.rows
         if isinstance(outcome, Solution) and self.sampled < len(rows):
+            self.budget.spend(100 + len(rows) / (10 if outcome.utility.dtype != object else 0.5))
             return rows[self.problem.fails(cast(Found, outcome), rows)]
         return outcome if isinstance(outcome, np.ndarray) else rows[:0]
 
@@ -171,7 +176,7 @@ class _JointSearch(Generic[Found]):
 
     def _relax_part(self, part: BilinearProblem[Found]) -> Refutation | None:
         if part.blocks not in self.tried:
-            system = System.of(part, part.rows)
+            system = self._system(part, part.rows)
             relaxed = relax(system, self.budget)
             if isinstance(relaxed, Refutation):
                 return relaxed

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from axioms.support.arrays import Array, product, widened
+from axioms.support.relation import WEAK, satisfied
 from representations.bilinear.cone import Cone
+from representations.exact.budget import Budget
 from representations.theories.bayes.problem import PRIOR, UTILITY, Problem, Solution
 
 
@@ -35,9 +37,22 @@ class CrossSection:
             return Solution(value, self.solution.beliefs)
         return Solution(self.solution.utility, self.solution.beliefs | {self.free: value})
 
-    def system(self, rows: Array) -> tuple[Cone, Array, Array]:
+    def failed(self, value: Array, budget: Budget, closed: bool = False) -> Array:
+        """The comparisons that this value fails, with strict ones read as weak if `closed`."""
+        problem, rows = self.problem, self.problem.rows
+        solution, family = self.at(value), problem.family
+        entries = len(rows) + family.acts.size + family.numerators.size / 4
+        budget.spend(100 + entries / (5 if value.dtype == object else 50))
+        if not closed:
+            return rows[problem.fails(solution, rows)]
+        return rows[
+            ~satisfied(problem.gaps(solution, rows), np.minimum(problem.relation[rows], WEAK))
+        ]
+
+    def system(self, rows: Array, budget: Budget) -> tuple[Cone, Array, Array]:
         """The cone, and in its coordinates these comparisons and its facts, with relations."""
         family = self.problem.family
+        budget.spend(300 + len(rows) * len(family.states) * len(family.outcomes) / 100)
         differences, events = (
             family.differences(family.left[rows], family.right[rows]),
             family.event[rows],

@@ -13,12 +13,13 @@ import numpy as np
 
 from axioms.preferences.family import Family
 from axioms.support.arrays import Array
-from representations.bilinear.proof import Core, Oracle, Refutation, comparisons_used
+from representations.bilinear.proof import Core, Oracle, Refutation
 from representations.bilinear.search import solve
 from representations.diagnostics.hitting_set import best_packing, lightest, members
 from representations.exact.budget import Budget, Exhausted
 from representations.theories.bayes.problem import Problem
 from representations.theories.bayes.rankings import Cycles, as_outcomes
+from representations.theories.bayes.verdict import core_of
 
 # Given the answers dropped: cores among the rest or, if none, the answers that had to go.
 Cores = Callable[[int], tuple[list[int], int]]
@@ -143,15 +144,10 @@ def _bayes_oracle(family: Family) -> Oracle:
     """Whether comparisons are Bayesian with no null event."""
 
     def oracle(rows: Array, budget: Budget) -> Core | Array:
-        outcome = solve(Problem(family, rows), budget)
+        problem = Problem(family, rows)
+        outcome = solve(problem, budget)
         if not isinstance(outcome, Refutation):
             return np.flatnonzero(outcome.fails(family, np.arange(len(family))))
-        core = comparisons_used(outcome.proof)
-        # States that had to have mass did so because some answer is conditioned on them.
-        for need in sorted(map(sorted, outcome.needs)):
-            inside = ~np.delete(family.events, need, axis=1).any(axis=1)[family.event]
-            if not inside[core].any():
-                core.append(rows[inside[rows]][0])
-        return Core(core, outcome.proof)
+        return core_of(problem, outcome)
 
     return oracle

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from representations.exact.budget import Budget
 
-_GREEDY_NODES = 400
+_GREEDY_NODES = 400  # about the cost of the few programmes that would replace them
 Packing = Callable[[list[int], list[int], Budget], tuple[int, int | None]]
 
 
@@ -44,8 +44,8 @@ def _search(
 ) -> int | None:
     best, pending = None, [(0, 0, cores, 0, 0)]
     while pending and below > at_least:
-        budget.spend()
         chosen, weight, unmet, taken, barred = pending.pop()
+        budget.spend(4 + len(unmet))
         unmet = sorted({core & ~barred for core in unmet if not core & taken}, key=int.bit_count)
         if weight >= below or (unmet and not unmet[0]):
             continue

@@ -16,7 +16,7 @@ from itertools import count
 import numpy as np
 
 from axioms.support.arrays import Array, integers, product
-from axioms.support.relation import STRICT, TIE, WEAK, satisfied
+from axioms.support.relation import STRICT, TIE, WEAK
 from representations.bilinear.deduction import deduce
 from representations.bilinear.search import first_sample, solve
 from representations.bilinear.system import BELIEFS, TASTES, System
@@ -29,6 +29,11 @@ from representations.exact.sampling import generate_rows
 from representations.exact.threads import one_thread
 from representations.theories.bayes.problem import PRIOR, UTILITY, Condition, Problem, Solution
 from representations.theories.bayes.verdict import allowing_nulls
+
+# Ranges are proved whatever these are, and only their width within a budget rests on them.
+_FOREMOST_SHARE = 0.6  # of the work, for the utility and the prior, which readers look at first
+_FIRST_TURN = 0.02 * WORK_PER_SECOND  # for one question; a few dozen cases
+_BATCH = 40  # rows; a vertex is fixed by so few that more would only slow each programme
 
 
 @dataclass(frozen=True)
@@ -111,16 +116,16 @@ class Identification:
         return outcome if isinstance(outcome, Solution) else None
 
     def ranges(self, quantities: list[Quantity], gap: Fraction, budget: Budget) -> list[Range]:
-        """Ranges that are exact, or within the gap, or as good as the time allowed."""
+        """Ranges that are exact, or within the gap, or as good as the budget allowed."""
         ends = [_End(quantity, flipped) for quantity in quantities for flipped in (True, False)]
         self._note(self.solution, ends)
         with suppress(Exhausted), one_thread(len(self._sample) * self.problem.unknowns):
             for end in ends:
                 end.outer = end.inner if self._is_pinned(end.quantity) else end.outer
-            # If time is short, the utility and the prior come before the posteriors.
+            # If work is short, the utility and the prior come before the posteriors.
             foremost = [end for end in ends if end.quantity.about in (UTILITY, PRIOR)]
             with suppress(Exhausted):
-                self._narrow(foremost, ends, gap, budget.within(0.6 * budget.remaining))
+                self._narrow(foremost, ends, gap, budget.within(_FOREMOST_SHARE * budget.remaining))
             self._narrow([end for end in ends if end not in foremost] + foremost, ends, gap, budget)
         return [
             Range(_interval(low.outer, high.outer), _interval(low.inner, high.inner))
@@ -169,8 +174,8 @@ class Identification:
     def _narrow(
         self, unfinished: list[_End], ends: list[_End], gap: Fraction, budget: Budget
     ) -> None:
-        """Take turns, so that the time is spread over the ends."""
-        patience = 0.02 * WORK_PER_SECOND + len(self._sample) * self.problem.unknowns
+        """Take turns, so that the work is spread over the ends."""
+        patience = _FIRST_TURN + len(self._sample) * self.problem.unknowns
         while unfinished:
             unfinished = [
                 end for end in unfinished if not self._advance(end, ends, gap, patience, budget)
@@ -212,6 +217,7 @@ class Identification:
         if found is None:
             end.outer = min(end.outer, (threshold, strict))
         else:
+            budget.count(100 + 12 * len(ends))
             self._note(found, ends)
         return end.inner == end.outer
 
@@ -302,16 +308,14 @@ class Identification:
 
         def best_on(sample: Array) -> tuple[Fraction, Array]:
             self._sample = sample
-            cone, forms, relations = part.system(np.intersect1d(sample, rows))
+            cone, forms, relations = part.system(np.intersect1d(sample, rows), budget)
             ratio = product(np.array([above, below]), cone.basis)
             value, point = linear.largest_ratio(forms, relations, ratio[0], ratio[1], budget)
             return value, product(cone.basis, point)
 
-        def failed(best: tuple[Fraction, Array]) -> Array:
-            gaps = part.at(best[1]).gaps(self.family, rows)
-            return rows[~satisfied(gaps, np.minimum(self.family.relation[rows], WEAK))]
-
-        value = generate_rows(self._sample, best_on, failed, batch=40)[0]
+        value = generate_rows(
+            self._sample, best_on, lambda best: part.failed(best[1], budget, closed=True), _BATCH
+        )[0]
         end.inner = max(end.inner, (value, False))
 
 

@@ -1,4 +1,8 @@
-"""Of many solutions, one that is easy to read: wide support and small denominators."""
+"""Of many solutions, one that is easy to read: wide support and small denominators.
+
+One side at a time is set free. The middle of its cone is scaled to many lengths and rounded, and
+the smallest rounding that meets every comparison is kept.
+"""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -11,15 +15,16 @@ from representations.bilinear.search import solve
 from representations.diagnostics.cross_section import CrossSection
 from representations.exact import linear
 from representations.exact.budget import Budget, Exhausted
-from representations.exact.kernels import kernel
-from representations.exact.sampling import generate_rows, spread
+from representations.exact.kernels import elimination_work, kernel
+from representations.exact.sampling import BATCH, generate_rows, spread
 from representations.theories.bayes.problem import PRIOR, UTILITY, Problem, Solution
 
+# The largest entries that are tried: every small one, then a sixth more each time.
 _MULTIPLES = np.unique(np.rint(np.r_[np.arange(1, 48), np.geomspace(48, 1e7, 80)]))
 
 
 def simplest(problem: Problem, solution: Solution, budget: Budget) -> Solution:
-    """A solution as good as this one, with the same null events. Time may cut the work short."""
+    """A solution as good as this one, with the same null events, and as simple as work allows."""
     with suppress(Exhausted):
         solution = _widest(problem, solution, budget)
     if solution.is_rational:
@@ -54,16 +59,15 @@ def _rounder(part: CrossSection, budget: Budget) -> Solution:
     family, rows = part.problem.family, part.problem.rows
     ties = rows[family.relation[rows] == TIE]
     value = generate_rows(
-        np.union1d(spread(rows, 1000), spread(ties)),
+        np.union1d(spread(rows, 4 * BATCH), spread(ties)),
         lambda sample: _roundest(part, sample, budget),
-        lambda value: rows[:0] if value is None else rows[part.at(value).fails(family, rows)],
+        lambda value: rows[:0] if value is None else part.failed(value, budget),
     )
     return part.solution if value is None else part.at(value)
 
 
 def _roundest(part: CrossSection, rows: Array, budget: Budget) -> Array | None:
     """The smallest integers, among the roundings of the slice's value, that meet these rows."""
-    budget.spend()
     is_utility = part.free == UTILITY
 
     def size(values: Array) -> Array:
@@ -72,7 +76,8 @@ def _roundest(part: CrossSection, rows: Array, budget: Budget) -> Array | None:
     value = primitive(part.value)
     if size(value) <= (1 if is_utility else np.count_nonzero(value)):
         return None
-    cone, forms, relations = part.system(rows)
+    cone, forms, relations = part.system(rows, budget)
+    budget.spend(elimination_work(forms[relations == TIE]) + len(forms) * (1 + cone.size / 4) + 300)
     room = kernel(forms[relations == TIE])[0]
     if room.shape[1] < 2:
         return None

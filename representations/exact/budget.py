@@ -8,7 +8,8 @@ import math
 import time
 from copy import copy
 
-# A unit of work is about a microsecond on a laptop. Only speed rests on how close that is.
+# A unit of work is about a microsecond on a laptop. Each step is charged by a formula in its sizes,
+# fitted to timings, and never by what a cache holds. Only speed rests on how close that is.
 WORK_PER_SECOND = 1_000_000
 _STEP = 200  # a few small NumPy calls
 
@@ -38,7 +39,7 @@ class Budget:
 
     def count(self, work: float) -> None:
         """Count work that is already done, as a solver's is once it says how long it ran."""
-        self._meter.spent += work
+        self._meter.spent += float(work)
 
     def out_of_time(self) -> Exhausted:
         """What to raise when a solver has stopped at the time limit."""

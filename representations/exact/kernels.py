@@ -1,9 +1,11 @@
 """Exact linear algebra on integer matrices, by FLINT."""
 
+import math
+
 import flint
 import numpy as np
 
-from axioms.support.arrays import Array, integers, primitive
+from axioms.support.arrays import Array, integers
 
 
 def rank(matrix: Array) -> int:
@@ -24,12 +26,21 @@ def kernel(matrix: Array) -> tuple[Array, Array]:
     for column in range(width):
         is_pivot = len(pivots) < pivot_count and reduced[len(pivots), column]
         (pivots if is_pivot else free).append(column)
-    sign = -1 if denominator < 0 else 1
-    basis = np.zeros((len(free), width), dtype=object)
-    for vector, column in zip(basis, free, strict=True):
-        vector[column] = sign * int(denominator)
-        vector[pivots] = [-sign * int(reduced[row, column]) for row in range(pivot_count)]
-    return primitive(integers(basis)).T, np.array(free, dtype=np.int64)
+    basis, scale = [], int(denominator)
+    for column in free:
+        entries = [int(reduced[row, column]) for row in range(pivot_count)]
+        divisor = math.gcd(scale, *entries) * (1 if scale > 0 else -1)
+        vector = [0] * width
+        vector[column] = scale // divisor
+        for pivot, entry in zip(pivots, entries, strict=True):
+            vector[pivot] = -entry // divisor
+        basis.append(vector)
+    return integers(basis).reshape(len(free), width).T, np.array(free, dtype=np.int64)
+
+
+def elimination_work(matrix: Array) -> float:
+    """About the work of `kernel` or `rank`: copying the entries, and then the pivots."""
+    return 40 + matrix.size * (0.2 + min(matrix.shape) / (50 if matrix.dtype == object else 500))
 
 
 def shortest_vector(lattice: list[list[int]]) -> list[int]:

@@ -10,11 +10,24 @@ import numpy as np
 from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE
 
+# What is found here is only a hint, so only speed rests on these.
+_MOST_STEPS = 2e8  # about a quarter of a second
+_DEPENDENT = 1e-11  # a tie with less left of its length follows from the others
+_ROUNDING = 1e-13  # what a projection leaves of an entry that should be zero
+_NO_RESIDUAL = 1e-9  # squared, it would be lost in rounding
+
 
 def suits(rows: Array) -> bool:
     """Whether the call is short. It cannot be interrupted."""
     count, width = rows.shape
-    return count * width * min(count, width) < 2e8
+    return count * width * min(count, width) < _MOST_STEPS
+
+
+def work(rows: Array, relations: Array) -> float:
+    """About the work of `widest_point`. Each tie takes an unknown away."""
+    count, width = rows.shape
+    room = max(1, width - np.count_nonzero(relations == TIE))
+    return 50 + count * (width / 50 + room * min(count, room, 30 + room // 3) / 250)
 
 
 def widest_point(rows: Array, relations: Array) -> tuple[Array | None, Array]:
@@ -27,12 +40,12 @@ def widest_point(rows: Array, relations: Array) -> tuple[Array | None, Array]:
     # Work in the room that the ties leave, then let a basis of them cancel what is left over.
     ties, others, width = np.flatnonzero(is_tie), np.flatnonzero(~is_tie), rows.shape[1]
     triangle, order, reflections = dgeqp3(rows[ties].T)[:3]
-    rank = np.count_nonzero(np.abs(triangle.diagonal()) > 1e-11)
+    rank = np.count_nonzero(np.abs(triangle.diagonal()) > _DEPENDENT)
     square = np.zeros((width, width), order="F")
     square[:, :rank] = triangle[:, :rank]
     axes = dorgqr(square, reflections[:rank])[0] if rank else np.eye(width)
     reduced = rows[others] @ axes[:, rank:]
-    reduced[np.abs(reduced) < 1e-13] = 0
+    reduced[np.abs(reduced) < _ROUNDING] = 0
     weights = np.zeros(len(rows))
     point, weights[others] = _among_inequalities(reduced, relations[others] == STRICT)
     if point is not None:
@@ -50,10 +63,13 @@ def _among_inequalities(rows: Array, strict: Array) -> tuple[Array | None, Array
     columns, target = np.empty((width + 1, count)), np.zeros(width + 1)
     columns[:width], columns[width], target[width] = rows.T, strict, 1
     try:
+        # It takes about two steps for each unknown, so this many means that it is cycling.
         weights, residual = nnls(columns, target, maxiter=20 * width + 100)
     except RuntimeError:
         return None, np.zeros(count)
     point = weights @ rows
     # At the solution each strict row's slack is the residual squared. Rounding must not drown it.
-    is_sound = residual > 1e-9 and (rows @ point - residual**2 * strict).min() > -0.1 * residual**2
+    is_sound = (
+        residual > _NO_RESIDUAL and (rows @ point - residual**2 * strict).min() > -0.1 * residual**2
+    )
     return (point if is_sound else None), weights

@@ -2,6 +2,10 @@
 
 By Motzkin's theorem, either some point w meets every row (`row @ w` >, >= or = 0), or some mixture
 of the rows, with weight on a strict one, is zero. Floats suggest which; integers confirm it.
+
+The floats come from non-negative least squares, which has almost no set-up cost, and then from
+HiGHS. If neither leads to an exact answer, the simplex method in integers does. So no constant
+here bears on soundness.
 """
 
 import math
@@ -15,9 +19,13 @@ from axioms.support.arrays import Array, integers, primitive, product
 from axioms.support.relation import STRICT, TIE, WEAK, satisfied
 from representations.exact import least_distance, simplex
 from representations.exact.budget import Budget
-from representations.exact.kernels import kernel
+from representations.exact.kernels import elimination_work, kernel
 
-_SMALL = 16
+_FEW_UNKNOWNS = 16  # among so few, the kernel of the ties is cheaper than any float method
+_TIGHT = 1e-9  # a unit row with less slack is taken to hold with equality
+_NO_WEIGHT = 1e-11  # relative to the largest, a weight that is only rounding
+_RESCALINGS = 3  # each brings six more orders of magnitude within HiGHS's tolerance
+_MOST_BITS = 60  # in a rounded point, so that it stays in int64
 
 
 @dataclass(frozen=True)
@@ -65,13 +73,14 @@ def whole(numbers: list[Fraction]) -> Array:
 
 def guess(rows: Array, relations: Array, budget: Budget) -> Mixture | Array | None:
     """An exact refutation, or a float point, if floats lead to either."""
-    if not rows.shape[1] or not np.any(relations == STRICT):
+    budget.spend(_pass_work(rows))
+    if not rows.shape[1] or STRICT not in relations:
         answer = solve(rows, relations, budget)
         return answer if isinstance(answer, Mixture) else None
     for hint in _hints(unit_rows(rows), relations, budget):
         if hint.point is not None:
             return hint.point
-        if mixture := _exact_mixture(rows, relations, hint.weights):
+        if mixture := _exact_mixture(rows, relations, hint.weights, budget):
             return mixture
     return None
 
@@ -81,8 +90,9 @@ def solve(rows: Array, relations: Array, budget: Budget) -> Mixture | Array:
 
     Where there is room, the point meets the weak rows strictly too.
     """
-    strict, empty = relations == STRICT, ~np.any(rows != 0, axis=1)
-    if np.any(strict & empty):
+    budget.spend(_pass_work(rows))
+    strict, empty = relations == STRICT, ~(rows != 0).any(axis=1)
+    if (strict & empty).any():
         return Mixture(np.flatnonzero(strict & empty)[:1], np.ones(1, dtype=np.int64))
     if not strict.any():
         return np.zeros(rows.shape[1], dtype=np.int64)
@@ -93,10 +103,10 @@ def solve(rows: Array, relations: Array, budget: Budget) -> Mixture | Array:
     for asked in [np.where(weak, STRICT, relations), relations][not weak.any() :]:
         for hint in _hints(units, asked, budget):
             if hint.point is not None:
-                point = _exact_point(rows, relations, units, hint.point)
+                point = _exact_point(rows, relations, units, hint.point, budget)
                 if point is not None:
                     return point
-            elif mixture := _exact_mixture(rows, asked, hint.weights):
+            elif mixture := _exact_mixture(rows, asked, hint.weights, budget):
                 if strict[mixture.indices].any():
                     return mixture
                 break
@@ -115,7 +125,9 @@ def largest_ratio(
     closed, units = np.minimum(relations, WEAK), unit_rows(rows)
     ends = floats(np.concatenate([above, below])).reshape(2, -1)
     vertex = highs.largest_ratio(units, closed, ends[0], ends[1], budget)
-    point = None if vertex is None else _exact_point(rows, closed, units, vertex, vertex=True)
+    point = (
+        None if vertex is None else _exact_point(rows, closed, units, vertex, budget, vertex=True)
+    )
     if point is not None:
         top, bottom = product(np.array([above, below]), point).tolist()
         beyond = integers(above.astype(object) * bottom - below.astype(object) * top)
@@ -129,10 +141,15 @@ def largest_ratio(
     return Fraction(*product(np.array([above, below]), point).tolist()), point
 
 
+def _pass_work(rows: Array) -> float:
+    """About the work of a few passes over exact rows."""
+    return 30 + rows.size / (8 if rows.dtype == object else 200)
+
+
 def _on_only_line(rows: Array, relations: Array) -> Array | None:
     """A point, if the ties of a small system leave just one line and it has one."""
     ties, width = rows[relations == TIE], rows.shape[1]
-    if width > _SMALL or len(ties) < width - 1:
+    if width > _FEW_UNKNOWNS or len(ties) < width - 1:
         return None
     basis = kernel(ties)[0]
     points = (basis[:, 0], -basis[:, 0]) if basis.shape[1] == 1 else ()
@@ -141,13 +158,14 @@ def _on_only_line(rows: Array, relations: Array) -> Array | None:
 
 def _hints(units: Array, relations: Array, budget: Budget) -> Iterator[_Hint]:
     """Float answers, the cheapest first."""
-    budget.spend()
     if least_distance.suits(units):
+        budget.spend(least_distance.work(units, relations))
         yield _Hint(*least_distance.widest_point(units, relations))
     from representations.exact import highs
 
     scales = np.ones(units.shape[1])
-    for _ in range(3):
+    for _ in range(_RESCALINGS):
+        budget.spend(_pass_work(units))
         point, weights = highs.widest_point(unit_rows(units * scales), relations, budget)
         if point is None:
             yield _Hint(None, weights / np.maximum(np.linalg.norm(units * scales, axis=1), 1e-300))
@@ -169,42 +187,49 @@ def near(basis: Array, free: Array, point: Array, bits: int) -> Array:
 
 
 def _exact_point(
-    rows: Array, relations: Array, units: Array, point: Array, vertex: bool = False
+    rows: Array, relations: Array, units: Array, point: Array, budget: Budget, vertex: bool = False
 ) -> Array | None:
     """Round a float point without leaving the rows that it meets with equality."""
     slack = units @ (point / max(np.abs(point).max(), 1e-300))
-    tight = (relations == TIE) | ((relations == WEAK) & (slack < 1e-9))
+    tight = (relations == TIE) | ((relations == WEAK) & (slack < _TIGHT))
     margin = slack[~tight].min(initial=1.0)
     if margin <= 0 and not vertex:
         return None
-    enough = min(60, math.ceil(math.log2(len(point) / max(margin, 1e-18))))
+    enough = min(_MOST_BITS, math.ceil(math.log2(len(point) / max(margin, 1e-18))))
     equalities = rows[tight & units.any(axis=1)]
+    budget.spend(_pass_work(rows) + elimination_work(equalities))
     basis, free = kernel(equalities) if len(equalities) else (None, point)
-    for bits in (enough, 60) if len(free) else ():
+    for bits in (enough, _MOST_BITS) if len(free) else ():
         exact = rounded(point, bits) if basis is None else near(basis, free, point, bits)
         if satisfied(product(rows, exact), relations).all():
             return exact
     return None
 
 
-def _exact_mixture(rows: Array, relations: Array, weights: Array) -> Mixture | None:
+def _exact_mixture(rows: Array, relations: Array, weights: Array, budget: Budget) -> Mixture | None:
     """The exact mixture on the rows to which floats gave weight, if there is one."""
     sizes = np.abs(weights)
-    support = np.flatnonzero(sizes > 1e-11 * sizes.max(initial=0))
+    support = (sizes > _NO_WEIGHT * sizes.max(initial=0)).nonzero()[0]
     if not support.size:
         return None
-    # Heavy rows last: they become the free weights, and sparse light ones the first pivots.
-    support = support[np.argsort(np.count_nonzero(rows[support], axis=1), kind="stable")]
-    chosen, kinds = rows[support], relations[support]
-    basis, free = kernel(chosen.T[np.any(chosen != 0, axis=0)])
+    # Dense rows last: they become the free weights, and sparse ones the first pivots.
+    is_used = rows[support] != 0
+    support = support[is_used.sum(axis=1).argsort(kind="stable")]
+    chosen = rows[support][:, is_used.any(axis=0)]
+    budget.spend(50 + elimination_work(chosen))
+    basis, free = kernel(chosen.T)
     if not len(free):
         return None
-    lengths = np.linalg.norm(floats(chosen.reshape(1, -1)).reshape(chosen.shape), axis=1)
-    exact = near(basis, free, weights[support] / np.where(lengths > 0, lengths, 1), 50)
-    used = exact != 0
-    if np.any((exact < 0) & (kinds != TIE)) or not np.any(used & (kinds == STRICT)):
+    wanted = weights[support]
+    if len(free) > 1:
+        lengths = np.linalg.norm(floats(chosen.reshape(1, -1)).reshape(chosen.shape), axis=1)
+        wanted = wanted / np.where(lengths > 0, lengths, 1)
+    exact = near(basis, free, wanted, 50)
+    support, exact = support[exact != 0], exact[exact != 0]
+    kinds = relations[support]
+    if STRICT not in kinds or (kinds[exact < 0] != TIE).any():
         return None
-    return Mixture(support[used], exact[used])
+    return Mixture(support, exact)
 
 
 def _by_simplex(rows: Array, relations: Array, budget: Budget) -> Mixture | Array:

@@ -35,7 +35,9 @@ def generate_rows(
 
 
 def spread(rows: Array, size: int = BATCH) -> Array:
-    """Up to `size` of the rows, from all over, by golden-ratio steps that no pattern matches."""
+    """Up to `size` of the rows, in order and from all over, by golden-ratio steps."""
     if len(rows) <= size:
         return rows
-    return rows[(np.arange(size) * _GOLDEN_RATIO % 1 * len(rows)).astype(np.int64)]
+    chosen = np.zeros(len(rows), dtype=bool)
+    chosen[(np.arange(size) * _GOLDEN_RATIO % 1 * len(rows)).astype(np.int64)] = True
+    return rows[chosen]

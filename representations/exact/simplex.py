@@ -1,4 +1,8 @@
-"""The simplex method in integers: slow, and never wrong. It settles what floats cannot see."""
+"""The simplex method in integers: slow, and never wrong. It settles what floats cannot see.
+
+This is the revised method, with the inverse of the basis kept exactly, a denominator to a row.
+Both phases run as one: the shortfall from the target comes first, and the cost second.
+"""
 
 from fractions import Fraction
 
@@ -30,7 +34,7 @@ def minimise(
     table[:, -1] = 1
     basis: dict[int, int] = {}
     while True:
-        budget.spend()
+        budget.spend(100 + (columns.size + table.size) * (0.1 + table[size, -1].bit_length() / 1e3))
         shortfall = columns @ table[size, 1:-1]
         gains = shortfall
         if not np.any(shortfall < 0):

@@ -7,7 +7,7 @@ rungs of `fails_at`, conflicts and ranges are all this question with other field
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -25,6 +25,7 @@ from representations.theories.assumed import prior_cone, utility_cone
 _FEW_STATES = 12  # up to here, looking for states to merge costs more than it saves
 _FEW_ROWS = 100  # at one event; more are quicker by a search than one at a time
 _MANY_ROWS = 100  # fewer are solved whole in about the time that one event would take
+_CACHED_STATES = 128  # a cone on more may take megabytes
 PRIOR = 0  # the prior is the belief of event 0, Ω
 UTILITY = -1
 
@@ -168,22 +169,26 @@ class Problem(bilinear.BilinearProblem[Solution]):
         return self._conditioned(utility_cone(self.family.design, self.assumed), UTILITY)
 
     def belief_cone(self, rows: Array) -> Cone:
-        family, cones = self.family, []
-        assumed, count = family.design.assumptions, len(family.states)
+        return side_by_side([self._conditioned(self._cone(b, rows), b) for b in self.blocks])
+
+    def _cone(self, block: int, rows: Array) -> Cone:
+        family, count = self.family, len(self.family.states)
+        assumed, is_start = family.design.assumptions, block == PRIOR or block in self.settings
         merges = self.merges_states and count > _FEW_STATES
-        for block in self.blocks:
-            is_start = block == PRIOR or block in self.settings
-            if is_start and (assumed.prior or assumed.possible or not merges):
-                cone = prior_cone(assumed, count)
-            else:
-                parts = self._alike_states if merges else np.eye(count, dtype=bool)
-                cone = weights_on(parts[parts @ self.supports[block]])
-            if block == PRIOR:
-                cone = self._as_prior(cone, rows)
-            elif is_start:
-                cone = cone.given(family.events[[block]].astype(np.int64), STRICT)
-            cones.append(self._conditioned(cone, block))
-        return side_by_side(cones)
+        if is_start and (assumed.prior or assumed.possible or not merges):
+            cone = prior_cone(assumed, count)
+        elif merges:
+            cone = weights_on(self._alike_states[self._alike_states @ self.supports[block]])
+        else:
+            cone = weights_on(np.eye(count, dtype=bool)[self.supports[block]])
+        if block != PRIOR:
+            return cone.given(family.events[[block]].astype(np.int64), STRICT) if is_start else cone
+        used = self.conditioned_on(rows)
+        used[list(self.blocks)] = False
+        null = np.zeros(count, dtype=bool) if self.null is None else self.null
+        masks = (null, np.array(self.possible, dtype=bool), family.events[used])
+        narrowed = _narrowed if count <= _CACHED_STATES else _narrowed.__wrapped__
+        return narrowed(cone, *(mask.tobytes() for mask in masks))
 
     @cached_property
     def _alike_states(self) -> Array:
@@ -192,18 +197,6 @@ class Problem(bilinear.BilinearProblem[Solution]):
         masks = [*self.known_positive, *([] if self.null is None else [self.null])]
         labels = classes(np.vstack([self.family.alike_states, *masks, *forms]).T)
         return labels[first_of_each(labels), None] == labels
-
-    def _as_prior(self, cone: Cone, rows: Array) -> Cone:
-        """The cone with the null states, and with mass on the events of these rows."""
-        if self.null is not None:
-            zeros = np.eye(len(self.null), dtype=np.int64)[self.null]
-            cone = cone.where_zero(zeros, frozenset({GIVEN}))[0]
-        if self.possible:
-            cone = cone.given(np.array(self.possible, dtype=np.int64), STRICT)
-        used = self.conditioned_on(rows)
-        used[list(self.blocks)] = False
-        cone = cone.given(self.family.events[used].astype(np.int64), STRICT, NOT_NULL)
-        return cone.without_duplicates() if cone.equalities else cone
 
     def _conditioned(self, cone: Cone, owner: int) -> Cone:
         conditions = [
@@ -218,18 +211,29 @@ class Problem(bilinear.BilinearProblem[Solution]):
 
     def tensor(self, rows: Array, beliefs: Cone, tastes: Cone) -> Array:
         family, count = self.family, len(self.family.states)
-        is_unreduced = len(self.blocks) == 1 and beliefs.size == count
-        # Where the basis will add states up anyway, one of each kind is enough.
-        kinds = None if is_unreduced else first_of_each(family.alike_states)
-        prizes = product(family.numerators, tastes.basis)
-        matrices = family.differences(family.left[rows], family.right[rows], prizes, kinds)
-        supports = self.supports if kinds is None else self.supports[:, kinds]
-        matrices *= supports[family.event[rows], :, None]
-        if kinds is None:
-            return matrices
-        members = (family.alike_states[kinds, None] == family.alike_states).astype(np.int64)
         bases = beliefs.basis.reshape(len(self.blocks), count, beliefs.size)
-        return self.by_block(rows, matrices, product(members, bases))
+        states = bases.any(axis=(0, 2)).nonzero()[0]
+        # Unless equalities have changed them, the coordinates of one belief are its states.
+        is_unreduced = len(bases) == 1 and beliefs.size == len(states) and not beliefs.equalities
+        if not is_unreduced and count > _FEW_STATES:
+            # The basis will add states up anyway, so one of each kind is enough.
+            states = first_of_each(family.alike_states)
+            kinds = family.alike_states[states, None] == family.alike_states
+            bases = product(kinds.astype(np.int64), bases)
+        elif not is_unreduced:
+            states = np.arange(count)
+        pairs, kept = (
+            (family.left[rows], family.right[rows]),
+            states if len(states) < count else None,
+        )
+        if len(family.numerators) > len(rows) * len(states):
+            matrices = family.differences(*pairs, None, kept)
+            flat = product(matrices.reshape(-1, len(family.outcomes)), tastes.basis)
+            matrices = flat.reshape(len(rows), len(states), tastes.size)
+        else:
+            matrices = family.differences(*pairs, product(family.numerators, tastes.basis), kept)
+        matrices *= self.supports[:, states][family.event[rows], :, None]
+        return matrices if is_unreduced else self.by_block(rows, matrices, bases)
 
     def solution(self, utility: Array, beliefs: dict[int, Array]) -> Solution:
         starts = {e: beliefs[e] * self.family.events[e] for e in self.settings if e in beliefs}
@@ -326,9 +330,24 @@ class Problem(bilinear.BilinearProblem[Solution]):
         if not pays.any():
             return None
         event = int(np.where(pays, sizes, np.inf).argmin())
-        own = np.unique(spread(self.rows[events == event], 8 * int(sizes[event]) * tastes))
+        own = spread(self.rows[events == event], 8 * int(sizes[event]) * tastes)
         return replace(self, rows=own, blocks=(event,), conditions=())
 
     @property
     def is_generic(self) -> bool:
         return len(self.family.denominators) > 2 * len(self.family.outcomes)
+
+
+@lru_cache(maxsize=256)
+def _narrowed(cone: Cone, *masks: bytes) -> Cone:
+    """A prior's cone with null states, possible sets and events that are supposed to have mass.
+
+    The masks come as bytes so that the subjects of a study can share the result.
+    """
+    count = len(cone.basis)
+    null, possible, events = (np.frombuffer(mask, dtype=bool).reshape(-1, count) for mask in masks)
+    if null.any():
+        cone = cone.where_zero(np.eye(count, dtype=np.int64)[null[0]], frozenset({GIVEN}))[0]
+    tags = np.repeat([GIVEN, NOT_NULL], [len(possible), len(events)])
+    cone = cone.given(np.concatenate([possible, events]).astype(np.int64), STRICT, tags)
+    return cone.without_duplicates() if cone.equalities else cone

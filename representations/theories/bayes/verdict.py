@@ -9,7 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from axioms.support.arrays import Array, product
-from representations.bilinear.proof import Proof, Refutation, Split
+from representations.bilinear.proof import (
+    Core,
+    Proof,
+    Refutation,
+    Split,
+    comparisons_used,
+    is_independent,
+)
 from representations.bilinear.search import solve
 from representations.exact.budget import Budget, Exhausted
 from representations.exact.kernels import kernel
@@ -66,6 +73,17 @@ def allowing_nulls(
     for mask, if_null in reversed(splits):
         proof = Split({PRIOR: mask.astype(np.int64)}, {"=": if_null, ">": proof})
     return Refutation(proof, frozenset(), frozenset(), None if splits else refutation.blocks)
+
+
+def core_of(problem: Problem, refutation: Refutation) -> Core:
+    """The comparisons that a refutation shows not to be Bayesian unless some event is null."""
+    family, core = problem.family, comparisons_used(refutation.proof)
+    # States that had to have mass did so because some comparison is conditioned on them.
+    for need in sorted(map(sorted, refutation.needs)):
+        inside = ~np.delete(family.events, need, axis=1).any(axis=1)[family.event]
+        if not inside[core].any():
+            core.append(int(problem.rows[inside[problem.rows]][0]))
+    return Core(sorted(core), refutation.proof, is_independent(refutation.proof))
 
 
 def _uses_prior(refutation: Refutation) -> bool:
