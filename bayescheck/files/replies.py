@@ -9,6 +9,7 @@ import numpy as np
 
 from axioms.support.arrays import Array
 from axioms.support.errors import InputError, located
+from bayescheck.files import pairs
 from bayescheck.files.comparisons import read_links
 from bayescheck.files.families import design_from
 from bayescheck.files.layout import NEWS, Answers, Layout
@@ -16,7 +17,9 @@ from bayescheck.files.rows import RowReader
 from bayescheck.files.signals import SEEN, Signals
 from bayescheck.files.tables.table import Column, combinations
 from bayescheck.files.urns import Setting
+from bayescheck.subjects.book import Book
 
+_MANY = 500  # distinct answers at which reading columns pays; only speed rests on it
 Settings = tuple[Setting, ...]  # those that a family takes from the table; none if it takes none
 
 
@@ -24,7 +27,7 @@ Settings = tuple[Setting, ...]  # those that a family takes from the table; none
 class Replies:
     """Answer k is `book[codes[k]]`. Group g has the design and comparisons `designs[g]`."""
 
-    book: Any
+    book: Book
     codes: Array
     designs: list[tuple[RowReader, Any]]
     has_news: bool
@@ -86,13 +89,33 @@ class ReplyReader:
         given_of = np.array(givens, dtype=np.int64)[news_of]
 
         codes, firsts = combinations([reader_of, *cells.values()], self.count)
-        book = np.empty(len(firsts), dtype=object)
-        for page, (entry, row, reader) in enumerate(self._entries(firsts, designs)):
+        return Replies(self._book(firsts, given_of[firsts], designs), codes, designs, has_news)
+
+    def _book(self, entries: Array, givens: Array, designs: list[Any]) -> Book:
+        replies, pages, outline = np.empty(len(entries), object), np.arange(len(entries)), None
+        shared, cells = designs[0][0], self.answers.cells
+        if len(entries) >= _MANY and "right" in cells and not self.designs.numbers:
+            cells = {role: column.take(entries) for role, column in cells.items()}
+            outline = pairs.outline(shared, cells, givens)
+            pages = pages[outline[:, 0] < 0]
+        rows = zip(
+            pages.tolist(),
+            givens[pages].tolist(),
+            self._entries(entries[pages], designs),
+            strict=True,
+        )
+        for page, given, (entry, row, reader) in rows:
             try:
-                book[page] = reader.read(row, int(given_of[entry]))
+                replies[page] = reader.read(row, given)
             except InputError as error:
                 raise self._blamed(error, entry, reader) from None
-        return Replies(book, codes, designs, has_news)
+        if outline is None:
+            return Book(replies)
+        return Book(
+            replies,
+            outline,
+            lambda page: shared.read({r: c.at(page) for r, c in cells.items()}, int(givens[page])),
+        )
 
     def _entries(
         self, entries: Array, designs: list[Any]

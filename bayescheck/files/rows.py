@@ -14,7 +14,7 @@ from bayescheck.files.tables.table import folded
 from bayescheck.subjects.question import Question, extremes
 from bayescheck.subjects.subject import Reply
 
-_TIES = ("indifferent", "~", "∼")
+TIES = ("indifferent", "~", "∼")
 _NEVER = "never"
 _WORDS = ("", "left", "right", _NEVER)
 _ANSWERED_UNDER = {
@@ -72,7 +72,7 @@ class RowReader:
             self._acts(text)
         elif role == "list" and text:
             self._items(text)
-        elif role in ("choice", "switch") and folded(text) not in (*_TIES, *_WORDS):
+        elif role in ("choice", "switch") and folded(text) not in (*TIES, *_WORDS):
             self._acts(text)
 
     def require_usable(self, cells: Mapping[str, str]) -> None:
@@ -105,13 +105,13 @@ class RowReader:
         replies = []
         if self._has("relation", cells):
             relation, reverse = read_relation(
-                "~" if folded(cells["relation"]) in _TIES else cells["relation"]
+                "~" if folded(cells["relation"]) in TIES else cells["relation"]
             )
             replies.append(
                 question.reply([(right, relation, left) if reverse else (left, relation, right)])
             )
         if self._has("choice", cells):
-            if left == right and folded(bare(cells["choice"])) not in _TIES:
+            if left == right and folded(bare(cells["choice"])) not in TIES:
                 raise InputError("left and right are the same name, so the choice says nothing.")
             replies.append(self._choice(question, cells["choice"], {"left": left, "right": right}))
         if len({reply.meaning for reply in replies}) > 1:
@@ -137,7 +137,7 @@ class RowReader:
             {folded(self.design.acts.names[a]) for a in question.acts},
             folded(bare(text)),
         )
-        if word in _TIES and word not in offered:
+        if word in TIES and word not in offered:
             return question.choosing(list(question.acts))
         if word in sides and word not in offered:
             return question.choosing([sides[word]])

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
-from axioms.preferences.design import Design
+from axioms.preferences.design import Chances, Design
 from axioms.preferences.family import Link
 from axioms.support.errors import InputError
 from axioms.support.numbers import decimal_text
@@ -62,14 +62,19 @@ class Question:
 
     def stating(self, belief: Fraction, slack: Fraction | None = None) -> Reply:
         """The bet is worth that chance of the best outcome, give or take the slack."""
-        slack = self.design.assumptions.rounding / 2 if slack is None else slack
-        bet, low, high = self.acts[0], self._chance(belief - slack), self._chance(belief + slack)
-        links = [(bet, WEAK, low), (high, WEAK, bet)] if slack else [(bet, TIE, low)]
-        return self.reply(links, belief)
+        design = self.design
+        width = design.assumptions.rounding if slack is None else 2 * slack
+        ends = _ends(belief.as_integer_ratio(), width.as_integer_ratio(), *_prizes(design))
+        bet, given, count = self.acts[0], self.given, len(design.states)
+        low, high = (
+            design.acts.add_unnamed(name, (design.add_chances(chances),) * count)
+            for name, chances in ends
+        )
+        if not width:
+            return Reply(self, ((bet, TIE, low, given),), belief, belief)
+        return Reply(self, ((bet, WEAK, low, given), (high, WEAK, bet, given)), belief, belief)
 
-    def reply(
-        self, triples: Iterable[tuple[int, int, int]], stated: Fraction | None = None
-    ) -> Reply:
+    def reply(self, triples: Iterable[tuple[int, int, int]]) -> Reply:
         links: tuple[Link, ...] = tuple((*triple, self.given) for triple in triples)
         same = self.design.acts.meaning_of
         meaning = frozenset(
@@ -78,24 +83,40 @@ class Question:
             else (relation, same[f], same[g])
             for f, relation, g, _ in links
         )
-        return Reply(self, links, meaning if stated is None else stated, stated)
+        return Reply(self, links, meaning)
 
     def _picking(self, triples: list[tuple[int, int, int]]) -> Reply:
         reply = self.reply(triples)
-        if not self.forced:
+        if not self.forced or not triples:
             return reply
-        are_equal = _indifference(self.design).holds
+        better, _, worse, given = zip(*reply.links, strict=True)
+        ties = _indifference(self.design).ties(better, worse, given).tolist()
         links = tuple(
-            (f, TIE if are_equal(f, g, given) else relation, g, given)
-            for f, relation, g, given in reply.links
+            (f, TIE if is_tie else relation, g, self.given)
+            for (f, relation, g), is_tie in zip(triples, ties, strict=True)
         )
         return Reply(self, links, reply.meaning, picked=reply.links)
 
-    def _chance(self, chance: Fraction) -> int:
-        chance, (worst, best) = min(max(chance, Fraction(0)), Fraction(1)), extremes(self.design)
-        lottery = self.design.lottery_number({best: chance, worst: 1 - chance})
-        name = f"{decimal_text(100 * chance)}% chance of {best}"
-        return self.design.acts.add_unnamed(name, (lottery,) * len(self.design.states))
+
+@lru_cache(maxsize=8)
+def _prizes(design: Design) -> tuple[int, int, int, str]:
+    """The number of outcomes, the worst and best among them, and the name of the best."""
+    worst, best = extremes(design)
+    return len(design.outcomes), *map(design.outcomes.index, (worst, best)), str(best)
+
+
+@lru_cache(maxsize=1 << 14)
+def _ends(
+    belief: tuple[int, int], width: tuple[int, int], count: int, worst: int, best: int, name: str
+) -> list[tuple[str, Chances]]:
+    """The named lotteries at the ends of a belief's interval. Integers hash quickly."""
+    ends = []
+    for side in (-1, 1):
+        chance = Fraction(min(max(Fraction(*belief) + side * Fraction(*width) / 2, 0), 1))
+        shares = {best: chance.numerator, worst: chance.denominator - chance.numerator}
+        chances = tuple(shares.get(x, 0) for x in range(count)), chance.denominator
+        ends.append((f"{decimal_text(100 * chance)}% chance of {name}", chances))
+    return ends
 
 
 def extremes(design: Design) -> tuple[Hashable, Hashable]:

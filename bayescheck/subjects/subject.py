@@ -11,7 +11,10 @@ import numpy as np
 
 from axioms.preferences.design import Design
 from axioms.preferences.family import Family, Link
-from axioms.support.arrays import Array
+from axioms.support.arrays import Array, classes
+from bayescheck.subjects.book import Book
+
+_MANY = 200  # replies at which arrays find repeats sooner; only speed rests on it
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ class Subject:
     design: Design
     preset: Any
     group: Mapping[str, str] = field(default_factory=dict)
-    book: Array = field(default_factory=lambda: np.empty(0, dtype=object))
+    book: Book = field(default_factory=Book)
     codes: Array = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     rows: Array = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     columns: Array | None = None
@@ -71,7 +74,7 @@ class Subject:
 
     def answering(self, replies: Sequence[Reply]) -> "Subject":
         """A subject of the same design and group who gave these replies."""
-        book, count = np.array(replies, dtype=object), len(replies)
+        book, count = Book(replies), len(replies)
         return Subject(
             self.design, self.preset, self.group, book, np.arange(count), np.zeros(count, int)
         )
@@ -80,25 +83,42 @@ class Subject:
     def replies(self) -> Array:
         return self.book[self.codes]
 
+    @property
+    def examples(self) -> Array:
+        """Enough replies to show whether any is a belief, a choice or a forced choice."""
+        return self.book.examples(self.codes)
+
     @cached_property
     def family(self) -> Family:
-        links = [*self.preset, *(link for reply in self.replies for link in reply.links)]
-        rows = np.append(np.zeros(len(self.preset), int), self.rows)
+        links, rows = self.book.links_on(self.codes), self.rows
+        if len(self.preset):
+            links = np.concatenate([self.preset, links])
+            rows = np.append(np.zeros(len(self.preset), int), rows)
         return Family(self.design, links, rows[self.answer_of])
 
     @cached_property
     def answer_of(self) -> Array:
         """For each comparison, its answer. The design's own come first, then the replies."""
-        sizes = np.append(np.ones(len(self.preset), int), [len(r.links) for r in self.replies])
-        return np.repeat(np.arange(len(sizes)), sizes.astype(int))
+        sizes = np.append(np.ones(len(self.preset), int), self.book.sizes[self.codes])
+        return np.repeat(np.arange(len(sizes)), sizes)
 
     @cached_property
     def retest(self) -> Retest | None:
-        given = self.replies if self.given is None else self.given
+        given = self._asked_again() if self.given is None else self.given
         asked = Counter(reply.question.meaning for reply in given)
         alike = Counter((reply.question.meaning, reply.meaning) for reply in given)
         pairs, agreeing = (sum(n * (n - 1) // 2 for n in each.values()) for each in (asked, alike))
         return Retest(pairs, agreeing) if pairs else None
+
+    def _asked_again(self) -> Array:
+        """The replies, less some whose questions are known to have been asked only once."""
+        if len(self.codes) < _MANY or not self.book.has_only_pairs(self.codes):
+            return self.replies
+        links = self.book.links_on(self.codes)
+        acts = np.sort(np.array(self.design.acts.meaning_of)[links[:, [0, 2]]], axis=1)
+        asked = classes(np.c_[acts, np.array(self.design.events.meaning_of)[links[:, 3]]])
+        _, places, counts = np.unique(asked, return_inverse=True, return_counts=True)
+        return self.book[self.codes[counts[places] > 1]]
 
     def column(self, number: int) -> str | None:
         """The column of a wide table that a comparison came from."""
@@ -121,4 +141,6 @@ class Subject:
     def __getstate__(self) -> dict[str, Any]:
         """Another process needs only this subject's page of the book."""
         state = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return state | {"book": self.replies, "codes": np.arange(len(self.codes))}
+        if "family" in vars(self) and not len(self.codes):  # it has rows of its own
+            state["family"] = self.family
+        return state | {"book": Book(self.replies), "codes": np.arange(len(self.codes))}

@@ -9,6 +9,7 @@ import numpy as np
 
 from axioms.support.arrays import Array
 from axioms.support.errors import InputError
+from bayescheck.files.tables import qualtrics
 from bayescheck.files.tables.table import ABSENT, Column, Table, cell_text, folded, stacked
 
 HEADER_ROWS = 50
@@ -83,6 +84,7 @@ def find_rows(grid: Grid, names: set[str]) -> tuple[Array, Array]:
     if not is_body.any():
         raise InputError("the table is empty.")
     first = best_header(map(grid.row, range(len(grid))), names)[1]
+    first -= first > 0 and qualtrics.is_legacy_header(grid.row(first - 1), grid.row(first))
     header = grid.row(first)
     found = names.intersection(map(folded, header))
     is_body[: first + 1] = False

@@ -40,6 +40,11 @@ def without_labels(table: Table) -> Table:
     )
 
 
+def is_legacy_header(row: list[str], below: list[str]) -> bool:
+    """Its labels may name more of a design's columns than it does."""
+    return "V1" in row and "ResponseID" in below
+
+
 def not_subjects(table: Table) -> dict[str, Array]:
     """The rows of previews, tests and spam, by reason."""
     if "ResponseId" not in table and sum(name in table for name in _DATES) < 2:

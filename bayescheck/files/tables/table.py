@@ -245,6 +245,8 @@ def folded(name: str) -> str:
 
 
 def cell_text(cell: Any) -> str:
+    if type(cell) is str and cell.isalnum() and cell.isascii():  # by far the commonest
+        return cell
     if isinstance(cell, float | np.floating):
         return (
             "" if cell != cell else decimal_text(exact(cell)) if math.isfinite(cell) else str(cell)

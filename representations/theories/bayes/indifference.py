@@ -5,13 +5,14 @@ and utility. A bilinear form vanishes on two cones exactly when it does on their
 """
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from axioms.preferences.assumptions import Assumptions
 from axioms.preferences.design import Design
 from axioms.preferences.family import Family
-from axioms.support.arrays import Array, product
+from axioms.support.arrays import Array, batches, product, renumbered
 from axioms.support.relation import STRICT, TIE
 from representations.exact import linear
 from representations.exact.budget import Budget
@@ -38,17 +39,33 @@ class Indifference:
         self._acts: dict[int, Array] = {}
         self._events: dict[int, Array] = {}
 
-    def holds(self, first: int, second: int, given: int) -> bool:
-        gap = (self._by_state(first) - self._by_state(second)) @ self._weights(given)
-        if abs(gap) > _ROUNDING:
-            return False
-        pair = Family(self._design, [(first, TIE, second, given)])
-        inside = np.flatnonzero(pair.events[pair.event[0]])
-        prizes = product(pair.numerators, self._utilities)
-        form = pair.differences(pair.left, pair.right, prizes, inside)[0]
-        priors = self._priors[inside]
+    def ties(self, first: Any, second: Any, given: Any) -> Array:
+        """Which acts of `first` are equal to those of `second`, given these events."""
+        first, second, given = map(np.asarray, (first, second, given))
+        acts, (left, right) = renumbered(np.array([first, second]), len(self._design.acts.names))
+        events, event = renumbered(given, len(self._design.events.names))
+        values = np.array(list(map(self._by_state, acts.tolist())))
+        weights = np.array(list(map(self._weights, events.tolist())))
+        found = np.zeros(len(given), dtype=bool)
+        for some in batches(
+            np.arange(len(given)), self._priors.shape[0] * self._utilities.shape[1]
+        ):
+            gaps = ((values[left[some]] - values[right[some]]) * weights[event[some]]).sum(axis=1)
+            if (near := some[np.abs(gaps) <= _ROUNDING]).size:
+                links = np.c_[first[near], np.full(len(near), TIE), second[near], given[near]]
+                found[near] = self._exactly(Family(self._design, links))
+        return found
+
+    def _exactly(self, pairs: Family) -> Array:
+        inside = pairs.events[pairs.event]
+        prizes = product(pairs.numerators, self._utilities)
+        forms = pairs.differences(pairs.left, pairs.right, prizes) * inside[:, :, None]
+        weighted = product(forms.transpose(0, 2, 1), self._priors)
         # After news that every allowed prior rules out, any belief is Bayesian.
-        return not np.any((product(priors.T, form) if np.any(priors != 0) else form) != 0)
+        is_null = ~np.any(inside & np.any(self._priors != 0, axis=1), axis=1)
+        return ~np.where(
+            is_null, np.any(forms != 0, axis=(1, 2)), np.any(weighted != 0, axis=(1, 2))
+        )
 
     def _by_state(self, act: int) -> Array:
         if act not in self._acts:
