@@ -2,20 +2,21 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
+
+import numpy as np
 
 from axioms.preferences.assumptions import Assumptions
 from axioms.preferences.family import Family
 from axioms.support.relation import STRICT, WEAK
-from bayescheck.records.sensitivity import SLACK_STEP, OtherPrior, Slack
+from bayescheck.records.sensitivity import SLACK_STEP, IfTied, OtherPrior, Slack
 from bayescheck.subjects.subject import Subject
 from representations.bilinear.search import solve
+from representations.diagnostics import slack
 from representations.exact.budget import Budget, Exhausted
-from representations.theories.bayes.problem import Problem, Solution
-from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED, decide
-
-_STEPS = int(100 / SLACK_STEP)
+from representations.theories.assumed import prior_cone
+from representations.theories.bayes.problem import PRIOR, Problem, Solution
+from representations.theories.bayes.verdict import IF_NULL, UNDECIDED, decide
 
 
 def other_prior(family: Family, budget: Budget) -> OtherPrior:
@@ -32,41 +33,40 @@ def _with_free_prior(assumed: Assumptions) -> Assumptions:
     return replace(assumed, prior=likelihoods if likelihoods != assumed.prior else ())
 
 
-def passes_if_tied(subject: Subject, budget: Budget) -> bool | None:
+def passes_if_tied(subject: Subject, budget: Budget) -> IfTied | None:
     """Whether it passes once a forced choice says only "at least as good". None if undecided."""
     links = [*subject.preset]
     for reply in subject.replies:
         weak = [(f, WEAK if kind == STRICT else kind, g, e) for f, kind, g, e in reply.picked]
         links += weak or reply.links
-    verdict = decide(Problem.of(Family(subject.design, links)), budget).verdict
-    return None if verdict == UNDECIDED else verdict in (BAYESIAN, IF_NULL)
+    problem = Problem.of(Family(subject.design, links))
+    decision = decide(problem, budget)
+    if decision.solution is None:
+        return None if decision.verdict == UNDECIDED else IfTied(passes=False)
+    count = len(subject.design.states)
+    allowed = np.any(prior_cone(subject.design.assumptions, count).basis != 0, axis=1)
+    rules_out = decision.verdict == IF_NULL
+    if not rules_out and np.any(decision.solution.beliefs[PRIOR][allowed] == 0):
+        with suppress(Exhausted):
+            wide = replace(problem, possible=tuple(np.eye(count, dtype=bool)[allowed]))
+            rules_out = not isinstance(solve(wide, budget), Solution)
+    return IfTied(True, rules_out)
 
 
 def least_slack(subject: Subject, budget: Budget) -> Slack:
-    """Bisect on how far each stated belief may be from the representation's."""
-    design = subject.design.copy()
-    stated = [
-        (replace(r.question, design=design), r.stated)
-        for r in subject.replies
-        if r.stated is not None
-    ]
-    fixed = [
-        *subject.preset,
-        *(link for r in subject.replies if r.stated is None for link in r.links),
-    ]
-
-    def is_enough(steps: int) -> bool:
-        slack = Fraction(steps, _STEPS)
-        links = [
-            link for question, belief in stated for link in question.stating(belief, slack).links
-        ]
-        return isinstance(solve(Problem.of(Family(design, fixed + links)), budget), Solution)
-
-    low, high = int(design.assumptions.rounding * _STEPS / 2), _STEPS + 1
-    with suppress(Exhausted):
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if is_enough(middle) else (middle, high)
-    return Slack(
-        Fraction(100 * low, _STEPS), Fraction(100 * high, _STEPS) if high <= _STEPS else None
+    """How far each stated belief must be allowed to be from a Bayesian's."""
+    family, design = subject.family, subject.design
+    chances = [None] * len(subject.preset) + [reply.stated for reply in subject.replies]
+    is_stated = np.array([chance is not None for chance in chances])
+    # A stated belief's first comparison has the bet on its left.
+    firsts = np.searchsorted(subject.answer_of, np.flatnonzero(is_stated))
+    wins = family.numerators[:, (design.order or [0])[-1]] > 0
+    stated = slack.StatedBeliefs(
+        family.event[firsts],
+        wins[family.acts[family.left[firsts]]],
+        [chance for chance in chances if chance is not None],
     )
+    others = np.flatnonzero(~is_stated[subject.answer_of])
+    rounding = int(design.assumptions.rounding * slack.STEPS / 2)
+    lower, upper = slack.least_slack(family, stated, others, rounding, budget)
+    return Slack(lower * SLACK_STEP, None if upper is None else upper * SLACK_STEP)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from representations.diagnostics.slack import STEPS
 from representations.theories.bayes.verdict import BAYESIAN, IF_NULL
 
-SLACK_STEP = Fraction(1, 100)  # of a percentage point
+SLACK_STEP = Fraction(100, STEPS)  # in percentage points
 
 
 @dataclass(frozen=True)
@@ -35,3 +36,11 @@ class Slack:
     def exact(self) -> bool:
         """Whether `upper` is the least slack that is enough, and not only a bound on it."""
         return self.upper is not None and self.upper - self.lower <= SLACK_STEP
+
+
+@dataclass(frozen=True)
+class IfTied:
+    """Whether weak choices pass, and whether that takes giving some state no chance at all."""
+
+    passes: bool
+    rules_out_a_state: bool = False
