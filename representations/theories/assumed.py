@@ -1,9 +1,11 @@
 """The utilities and priors that a design's assumptions allow, as cones."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -56,48 +58,62 @@ def prior_cone(assumptions: Assumptions, count: int) -> Cone:
     cone, known_odds = _spreading(assumptions.prior, count)
     if not assumptions.possible and not known_odds:
         return cone
-    facts, relations = [], []
-
-    def mass(states: States) -> Array:
-        form = np.zeros(count, dtype=object)
-        form[list(states)] = 1
-        return form
-
-    for _, states in assumptions.possible:
-        facts.append(mass(states))
-        relations.append(STRICT)
+    # Each fact is `times` the mass of some states, less `less` the mass of others.
+    terms = [(states, 1, states, 0, STRICT) for _, states in assumptions.possible]
     for known in known_odds:
         ends = [(1, known.low)] if known.is_exact else [(1, known.low), (-1, known.high)]
-        for sign, end in ends:
-            inside = mass(known.event & known.given) * end.denominator
-            facts.append(sign * (inside - mass(known.given) * end.numerator))
-            relations.append(TIE if known.is_exact else WEAK)
-    return cone.assuming(integers(facts), np.array(relations))
+        inside, relation = known.event & known.given, TIE if known.is_exact else WEAK
+        terms += [
+            (inside, sign * end.denominator, known.given, sign * end.numerator, relation)
+            for sign, end in ends
+        ]
+    some, times, others, less, relations = zip(*terms, strict=True)
+    facts = _masses(some, times, count) - _masses(others, less, count)
+    return cone.assuming(facts, np.array(relations))
+
+
+def _masses(sets: Sequence[States], factors: Sequence[int], count: int) -> Array:
+    masks = np.zeros((len(sets), count), dtype=np.int64)
+    masks[np.repeat(np.arange(len(sets)), list(map(len, sets))), list(chain(*sets))] = 1
+    return masks * integers(factors)[:, None]
 
 
 def _spreading(odds: tuple[KnownChance, ...], count: int) -> tuple[Cone, list[KnownChance]]:
-    """The cone in which each event whose states all have known odds is one unknown; other odds.
+    """The cone with one unknown for each set of states whose odds fix their ratios; other odds.
 
-    That is how likelihoods are stated, and it spares a large elimination.
+    From the smallest event up, parts whose shares of an event are all known merge into it. That is
+    how likelihoods, priors and settings are stated, and it spares a large elimination.
     """
-    by_event: dict[States, dict[int, KnownChance]] = {}
+    stated: dict[States, dict[States, KnownChance]] = {}
     for known in odds:
-        if known.is_exact and len(inside := known.event & known.given) == 1:
-            by_event.setdefault(known.given, {})[min(inside)] = known
-    owner, weights, used = np.arange(count), np.ones(count, dtype=object), set[int]()
-    taken: set[int] = set()
-    for event, by_state in by_event.items():
-        chances = [known.low for known in by_state.values()]
-        if len(by_state) == len(event) and sum(chances) == 1 and taken.isdisjoint(event):
-            weights[list(by_state)] = whole(chances).tolist()
-            owner[list(event)] = max(event, key=weights.__getitem__)
-            taken |= event
-            used.update(map(id, by_state.values()))
-    if not taken:
+        if known.is_exact:
+            stated.setdefault(known.given, {})[known.event & known.given] = known
+    part_of, weights, used = [frozenset({s}) for s in range(count)], [1] * count, set[int]()
+    for event in sorted(stated, key=len):
+        parts = {part_of[state] for state in event}
+        shares = {part: stated[event][part].low for part in parts if part in stated[event]}
+        if sum(map(len, parts)) != len(event) or len(shares) < max(1, len(parts) - 1):
+            continue
+        scale = math.lcm(*(share.denominator for share in shares.values()))
+        masses = {part: q.numerator * scale // q.denominator for part, q in shares.items()}
+        rest = scale - sum(masses.values())
+        if rest < 0 or (rest and len(shares) == len(parts)):
+            continue
+        totals = {part: sum([weights[state] for state in part]) for part in parts}
+        common = math.lcm(*totals.values())
+        factors = {part: masses.get(part, rest) * common // totals[part] for part in parts}
+        divisor = math.gcd(*factors.values())
+        for state in event:
+            weights[state] *= factors[part_of[state]] // divisor
+            part_of[state] = event
+        used.update(id(stated[event][part]) for part in shares)
+    if not used:
         return weights_on(np.eye(count, dtype=bool)), list(odds)
+    leader = {part: max(sorted(part), key=weights.__getitem__) for part in set(part_of)}
+    owner = np.array([leader[part] for part in part_of])
     leaders = np.unique(owner)[:, None]
     coordinates = (leaders == np.arange(count)).astype(np.int64)
-    basis = integers((leaders == owner) * weights).T
+    basis = ((leaders == owner) * integers(weights)).T
     cone = replace(
         Cone.spanned(product(basis, balancing(basis)), coordinates), equalities=frozenset({GIVEN})
     )
