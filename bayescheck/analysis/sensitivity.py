@@ -33,7 +33,12 @@ def _with_free_prior(assumed: Assumptions) -> Assumptions:
     return replace(assumed, prior=likelihoods if likelihoods != assumed.prior else ())
 
 
-def passes_if_tied(subject: Subject, budget: Budget) -> IfTied | None:
+def passes_if_tied(subject: Subject, budget: Budget) -> bool | None:
+    found = if_tied(subject, budget)
+    return None if found is None else found.passes
+
+
+def if_tied(subject: Subject, budget: Budget) -> IfTied | None:
     """Whether it passes once a forced choice says only "at least as good". None if undecided."""
     links = [*subject.preset]
     for reply in subject.replies:

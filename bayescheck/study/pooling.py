@@ -28,12 +28,9 @@ class Pool:
     def __init__(self, subjects: list[Subject]) -> None:
         self.subjects, first = subjects, subjects[0]
         self.design, self.preset = first.design, len(first.preset)
-        pages = [reply.links if reply else () for reply in first.book]
-        self.links = np.array(
-            [*first.preset, *(link for page in pages for link in page)], dtype=np.int32
-        )
-        self.sizes = np.array([len(page) for page in pages])
-        self.starts = self.preset + np.cumsum(self.sizes) - self.sizes
+        own = np.reshape(first.preset, (-1, 4))
+        self.links = np.concatenate([own, first.book.links]).astype(np.int32)
+        self.sizes, self.starts = first.book.sizes, self.preset + first.book.starts
         self._conflicts: list[int] = []
         self._fitted: list[int] = []
 
