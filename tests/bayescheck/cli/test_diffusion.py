@@ -121,3 +121,9 @@ def test_help_imports_no_numpy():
     )
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.returncode == 0 and "--sigma" in result.stdout
+
+
+def test_a_point_beside_a_decimal_comma_in_the_other_column_is_refused(filtered):
+    result = filtered("time;signal\n0;0\n0,5;1.200\n1;1.450\n")
+    assert result.exit_code == 2
+    assert 'row 3, column "signal": the point in "1.200" may mark thousands' in result.output
