@@ -13,6 +13,10 @@ _NEVER = Fraction(0)
 class Lottery(Mapping[Any, Fraction]):
     """A probability on outcomes. An outcome that it does not list has chance 0.
 
+    Args:
+        chances: Each outcome's chance, as a number or as text such as "1/3" or "40%". They must
+            add up to 1.
+
     >>> coin = Lottery({"win": 0.5, "lose": "50%"})
     >>> coin["win"], coin["draw"]
     (Fraction(1, 2), Fraction(0, 1))
@@ -67,6 +71,9 @@ class Lottery(Mapping[Any, Fraction]):
 
 class Act(Mapping[Any, Lottery]):
     """A lottery in each state, so that `f[state][outcome]` is a chance.
+
+    Args:
+        prizes: For each state, an outcome, a `Lottery` or a table of chances.
 
     >>> f = Act({"rain": "wet", "sun": "happy"})
     >>> g = Act.constant(["rain", "sun"], "dry")

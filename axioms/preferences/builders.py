@@ -27,7 +27,14 @@ Labels = Iterable[Hashable]
 def from_comparisons(
     states: Labels, outcomes: Labels, comparisons: Iterable[Any], **design: Any
 ) -> Family:
-    """A family from chains such as "f > g | A", or from (left, relation, right[, given]).
+    """A family from a list of comparisons.
+
+    Args:
+        states: The states' names.
+        outcomes: The outcomes, as names or amounts.
+        comparisons: Chains such as "f > g ~ h | A", or tuples (left, relation, right[, given]).
+            In a tuple, an act or event may be given by its value.
+        **design: `events`, `lotteries`, `acts` and `assume`, as for `Design`.
 
     >>> on_heads = Act({"heads": 10, "tails": 0})
     >>> from_comparisons(["heads", "tails"], [0, 4, 10], [(4, ">", on_heads), "10 > 4 | tails"])
@@ -40,7 +47,13 @@ def from_comparisons(
 def from_rankings(
     states: Labels, outcomes: Labels, rankings: Mapping[Any, Iterable[Any]], **design: Any
 ) -> Family:
-    """A family from a ranking, best first, at each event (None is Ω). A set or list is a tie.
+    """A family from a ranking of acts at each event.
+
+    Args:
+        states: The states' names.
+        outcomes: The outcomes, as names or amounts.
+        rankings: For each event (None is Ω), its acts from best to worst. A set or list is a tie.
+        **design: `events`, `lotteries`, `acts` and `assume`, as for `Design`.
 
     >>> family = from_rankings(["a", "b"], ["x", "y", "z"], {None: ["x", ["y", "z"]]})
     >>> [str(comparison) for comparison in family]
@@ -125,9 +138,17 @@ def from_arrays(
 ) -> Family:
     """A family from arrays. Comparison k is `acts[left[k]] relation[k] acts[right[k]]`.
 
-    `acts` is [act, state, outcome] of chances, or [act, state] of outcome numbers. `events` is a
-    mask [event, state], and `given[k]` a row of it, or -1 for Ω. Acts are named f0, f1, ...,
-    events E0, E1, ..., and by default states s0, s1, ... and outcomes x0, x1, ...
+    Acts are named f0, f1, ... and events E0, E1, ...
+
+    Args:
+        acts: Chances shaped [act, state, outcome], or outcomes' numbers shaped [act, state].
+        left, right: Each comparison's acts, by number.
+        relation: ">", ">=", "~", "<" or "<=": one for all comparisons, or one each.
+        given: Each comparison's row of `events`, or -1 for Ω, which is the default.
+        events: A mask shaped [event, state].
+        states: The states' names; by default s0, s1, ...
+        outcomes: The outcomes, as names or amounts; by default x0, x1, ...
+        **design: `lotteries` and `assume`, as for `Design`.
 
     >>> print(from_arrays([[1, 0], [0, 1]], left=[0], right=[1], given=[0], events=[[1, 0]])[0])
     f0 > f1 | E0
@@ -166,10 +187,19 @@ def from_arrays(
 def from_graphs(
     states: Labels, outcomes: Labels, graphs: Mapping[Any, "nx.DiGraph"], **design: Any
 ) -> Family:
-    """A family from a directed graph at each event (None is Ω).
+    """A family from a networkx directed graph at each event.
 
-    An edge runs from the better act to the worse, and is strict unless its `relation` says
-    otherwise. A node is an act or a name, and may carry its act as the attribute `act`.
+    Args:
+        states: The states' names.
+        outcomes: The outcomes, as names or amounts.
+        graphs: A graph for each event (None is Ω). An edge runs from the better act to the worse,
+            and is strict unless its attribute `relation` says otherwise. A node is an act or a
+            name, and may carry its act as the attribute `act`.
+        **design: `events`, `lotteries`, `acts` and `assume`, as for `Design`.
+
+    >>> import networkx as nx
+    >>> print(from_graphs(["a", "b"], ["x", "y"], {"a": nx.DiGraph([("x", "y")])})[0])
+    x > y | a
     """
     names = Design(states, outcomes, **design)
     links: list[Link] = []
@@ -188,9 +218,16 @@ def from_graphs(
 
 
 def to_graphs(family: Family) -> dict[str | None, "nx.MultiDiGraph"]:
-    """Each event's graph, by name (None is Ω), with an edge for each comparison.
+    """A networkx graph for each event (None is Ω), which `from_graphs` reads back.
 
-    A tie is one edge with `relation` "~". `from_graphs` reads the result back.
+    Each edge has its comparison's `relation` and `number`, and each node its `act`. A tie is one edge.
+
+    Args:
+        family: The comparisons.
+
+    >>> graphs = to_graphs(from_comparisons(["a", "b"], ["x", "y"], ["x > y | a"]))
+    >>> list(graphs["a"].edges(data=True))
+    [('x', 'y', {'relation': '>', 'number': 1})]
     """
     import networkx as nx
 

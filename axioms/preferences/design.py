@@ -70,7 +70,22 @@ class Names(Generic[Meaning]):
 
 
 class Design:
-    """Everything about a family but its comparisons. The arguments are a family file's keys."""
+    """Everything about a family but its comparisons. The arguments are a family file's keys.
+
+    Args:
+        states: The states' names. Each is also an event.
+        outcomes: The outcomes, as names or amounts. Each is also a constant act.
+        events: For each name, its states or earlier events.
+        lotteries: For each name, the outcomes' chances. Each is also a constant act.
+        acts: For each name, a list with a prize for each state, or a table of prizes by event in
+            which "else" is the rest. A prize is an outcome or a lottery.
+        assume: What is taken as given: the shape of `utility`, known odds under `prior`, the
+            events that are `possible`, the `rounding` of stated beliefs, and the `settings`.
+
+    >>> design = Design(["rain", "sun"], [0, 10], acts={"bet": {"rain": 10, "else": 0}})
+    >>> print(design.act("bet"))
+    [rain: 10; sun: 0]
+    """
 
     def __init__(
         self,

@@ -40,20 +40,26 @@ class Comparison:
 
 
 class Family(Sequence[Comparison]):
-    """Comparisons on a design. Build one with the functions of `axioms.preferences.builders`.
+    """A sequence of comparisons on a design. `load` and the `from_...` functions make one.
 
-    Inside, only the distinct acts and events in use are kept, as integer arrays:
+    Args:
+        design: The states, outcomes, names and assumptions.
+        links: For each comparison, the numbers in the design of the better act's name, the
+            relation, the worse act's name and the event's name.
+        rows: The table row that each comparison came from, or 0.
 
-    - `numerators[lottery, outcome] / denominators[lottery]` is a chance;
-    - `acts[act, state]` is a lottery;
-    - `events[event, state]` is a mask, and event 0 is Ω;
-    - comparison k says that `left[k]` stands in `relation[k]` to `right[k]` given `event[k]`.
-
-    `links` has the same comparisons by the numbers of their names in the design, and `rows`
-    the table row that each came from, or 0.
+    >>> from axioms.preferences.builders import from_comparisons
+    >>> family = from_comparisons(["a", "b"], ["x", "y", "z"], ["x > y > z"])
+    >>> [str(comparison) for comparison in family.subset([2]).extended(["z > x | a"])]
+    ['y > z', 'z > x | a']
     """
 
     def __init__(self, design: Design, links: Any, rows: Any = None) -> None:
+        # Only the distinct acts and events in use are kept, as integer arrays:
+        # - `numerators[lottery, outcome] / denominators[lottery]` is a chance;
+        # - `acts[act, state]` is a lottery;
+        # - `events[event, state]` is a mask, and event 0 is Ω;
+        # - comparison k says that `left[k]` stands in `relation[k]` to `right[k]` given `event[k]`.
         self.design = design
         self.links: Array = np.asarray(links, dtype=np.int32).reshape(-1, 4)
         self.rows: Array = np.zeros(len(self), np.int32) if rows is None else np.asarray(rows)

@@ -35,8 +35,11 @@ def verify_bayes(
 ) -> BayesResiduals:
     """Compare conditional priors, numeric or symbolic, with Bayes' rule.
 
-    A posterior's key is its event: a collection of states, one state, or a name in `events`.
-    One argument may be a `Representation`, or the whole collection with the prior under None or Ω.
+    Args:
+        prior: Each state's chance. Alone, it may be a `Representation`, or a table of beliefs by
+            event with the prior under None or Ω.
+        posteriors: A belief for each event: a collection of states, one state, or a name.
+        events: The states of each event that is given by name.
 
     >>> p = sympy.Symbol("p")
     >>> check = verify_bayes({"a": p, "b": p, "c": 1 - 2 * p}, {("a", "b"): {"a": 0.6, "b": 0.4}})

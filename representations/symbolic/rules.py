@@ -76,9 +76,14 @@ class RuleCheck:
 def check_rule(posterior: Any, prior: Any, likelihood: Any) -> RuleCheck:
     """Compare a rule with Bayes' rule, for all positive priors and all likelihoods.
 
-    Each argument has an entry for each hypothesis, as a list or a mapping. With two hypotheses,
-    `posterior` and `prior` may be the first one's alone. For news that is an event, the likelihood
-    is 1 on it and 0 off it. Symbols that occur only in `posterior` are the rule's parameters.
+    Each argument has an entry for each of 2 to 8 hypotheses, as a list or a mapping. With two,
+    `posterior` and `prior` may be the first one's alone.
+
+    Args:
+        posterior: What the rule gives, as SymPy expressions. Symbols that occur only here are its
+            parameters.
+        prior: The chances before the news.
+        likelihood: The news's chance under each hypothesis. For an event, 1 on it and 0 off it.
 
     >>> p, l, m, w = sympy.symbols("p l m w")
     >>> check_rule(w * p + (1 - w) * p * l / (p * l + (1 - p) * m), p, [l, m]).values

@@ -61,10 +61,18 @@ def derive_theorem(
     without: str | Iterable[str] = (),
     time_limit: float = 20,
 ) -> Theorem:
-    """Derive both directions for the event made of the first `event_size` states (all but one).
+    """Derive Bayes' rule from the axioms at one event, and the axioms from the rule, step by step.
 
-    `without` names hypotheses to withhold, from AXIOMS and REPRESENTATION. `time_limit` is in
-    seconds for each step.
+    Args:
+        states: How many states there are, from 2 to 12.
+        outcomes: How many outcomes, from 2 to 8.
+        event_size: The event holds this many of the first states; by default all but one.
+        without: Hypotheses to withhold: "constant_act_consistency", "non_null",
+            "consequentialism", "dynamic_consistency", "common_utility", "support", "bayes_rule".
+        time_limit: Seconds for each step.
+
+    >>> derive_theorem(states=2, outcomes=2).steps[4].claims
+    (Eq(nu_1, 1),)
     """
     _require_between("states", states, 2, MAX_STATES)
     _require_between("outcomes", outcomes, 2, MAX_OUTCOMES)
