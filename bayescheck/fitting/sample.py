@@ -61,7 +61,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.family)
 
-    def __getitem__(self, rows: Array) -> "Sample":
+    def __getitem__(self, rows: Array | slice) -> "Sample":
         names = [name for name in self.__dataclass_fields__ if name != "kind"]
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 

@@ -39,11 +39,11 @@ class TypeFinder:
         if sample.people == 1:
             self.person = -1 - sample.family[starts]
         subject, x = np.repeat(np.arange(len(sizes)), sizes), sample.x[:, 1:]
+        self.varies = np.abs(x).max(axis=0) > 1e-9  # a weight on what is always 0 does nothing
         self.model: NormalTypes | SignTypes
         if isinstance(sample.observed, Intervals):
             self.model = NormalTypes(sample.observed, x, subject, generator)
-            # A weight on what is always 0 makes no difference.
-            alike = [tuple(row) for row in _NAMED * (np.abs(x).max(axis=0) > 1e-9)]
+            alike = [tuple(row) for row in _NAMED * self.varies]
             self.named_as = [alike.index(row) for row in alike]
         else:
             self.model = SignTypes(sample.observed.signs, x, subject, _NAMED, generator)
@@ -112,7 +112,12 @@ class TypeFinder:
         """Type k's two weights and its sigma."""
         (prior, signal), sigma = found.weights[k].tolist(), float(found.noise[k])
         if isinstance(self.model, SignTypes):
-            return Estimate(prior), Estimate(signal), None
+            shown = self.varies | (not is_free)
+            return (
+                Estimate(prior) if shown[0] else None,
+                Estimate(signal) if shown[1] else None,
+                None,
+            )
 
         def number(value: float, error: float) -> Estimate | None:
             if not found.maximum.shares[k] or math.isnan(value):

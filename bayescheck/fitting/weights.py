@@ -8,8 +8,8 @@ from scipy.special import stdtr, stdtrit
 
 from axioms.support.arrays import Array
 from bayescheck.fitting.sample import Sample
-from bayescheck.records.fitting import BAYES, BELIEFS, CHOICES, Estimate, Extremes, Weights
-from representations.inference.regression import EXACT, FITTED, influence, regress
+from bayescheck.records.fitting import BAYES, BELIEFS, CHOICES, NAMED, Estimate, Extremes, Weights
+from representations.inference.regression import EXACT, FITTED, Regressions, influence, regress
 from representations.inference.sandwich import Clustered, fieller
 
 IMPRECISE = "imprecise"
@@ -34,15 +34,33 @@ def clusters(sample: Sample) -> Array:
     return -1 - (sample.family.astype(np.int64) << 32) - np.arange(len(sample))
 
 
+def _regress(sample: Sample, sizes: Array) -> tuple[Regressions, Array]:
+    """Each group's fit, and whether Bayes' rule gives all its answers.
+
+    Many weights give an exact fit. If a named rule's are among them, those are the ones reported.
+    """
+    fitted, starts = regress(sample.observed, sample.x, sizes), np.cumsum(sizes) - sizes
+    for weights in reversed(NAMED.values()):  # Bayes' rule is last, and so preferred
+        allowed = sample.observed.allow(sample.x[:, 1:] @ weights)
+        explains = np.logical_and.reduceat(allowed, starts)
+        own = fitted.coefficients[explains & (fitted.status == EXACT), :3]
+        fitted.coefficients[explains & (fitted.status == EXACT), :3] = np.where(
+            np.isnan(own), own, (0, *weights)
+        )
+    return fitted, explains
+
+
 def pooled_weights(sample: Sample, confidence: float) -> tuple[Weights, dict[str, Clustered]]:
     """The record, and the estimates with their influences, from which arms are compared."""
     x = sample.x
-    fitted = regress(sample.observed, x, np.array([len(x)]))
+    fitted, (is_bayesian,) = _regress(sample, np.array([len(x)]))
     status, values = str(fitted.status[0]), fitted.coefficients[0].tolist()
     named = {name: v for name, v in zip(_NAMES, values, strict=False) if not math.isnan(v)}
     if status != FITTED:
         exact = {name: Estimate(value) for name, value in named.items()}
-        return Weights(status, len(x), **exact), {}  # type: ignore[arg-type]
+        return Weights(
+            status, len(x), **exact, log_likelihood=None, is_bayesian=bool(is_bayesian)
+        ), {}
 
     parts, labels = influence(sample.observed, x, fitted), clusters(sample)
     if sample.people == 1:  # few answers pull the fit toward themselves; this is HC3
@@ -59,7 +77,9 @@ def pooled_weights(sample: Sample, confidence: float) -> tuple[Weights, dict[str
         found["weight_ratio"], tests["weight_ratio"] = ratio, prior.minus(signal).p_value(0)
     estimates = {name: estimate_of(each, tests.get(name, math.nan)) for name, each in found.items()}
     value = float(fitted.log_likelihood[0])
-    return Weights(status, len(x), **estimates, log_likelihood=value), found
+    return Weights(
+        status, len(x), **estimates, log_likelihood=value, is_bayesian=bool(is_bayesian)
+    ), found
 
 
 def extremes(sample: Sample, clip: float, confidence: float) -> Extremes | None:
@@ -83,7 +103,7 @@ def extremes(sample: Sample, clip: float, confidence: float) -> Extremes | None:
 def own_weights(sample: Sample, confidence: float) -> list[Weights]:
     """The weights of each family that has an answer, with the errors that the model implies."""
     sizes, bayes = sample.families[2], BAYES[sample.kind]
-    fitted = regress(sample.observed, sample.x, sizes)
+    fitted, is_bayesian = _regress(sample, sizes)
     values, covariance, is_exact = fitted.coefficients, fitted.covariance, fitted.status == EXACT
     freedom = np.full(len(sizes), np.inf)
     if sample.kind == BELIEFS:  # as in least squares, allow for the coefficients fitted
@@ -118,10 +138,8 @@ def own_weights(sample: Sample, confidence: float) -> list[Weights]:
     moments = covariance[:, 1, 1], covariance[:, 1, 2], covariance[:, 2, 2]
     p = p_values(values[:, 1] - values[:, 2], moments[0] - 2 * moments[1] + moments[2])
     columns.insert(3, column(*fieller(values[:, 1], values[:, 2], *moments, critical), p))
-    rows = zip(
-        status.tolist(), sizes.tolist(), fitted.log_likelihood.tolist(), *columns, strict=True
+    columns += [[None] * len(sizes)] * (sample.kind == CHOICES)  # a logit has no sigma
+    likelihoods = map(known, fitted.log_likelihood.tolist())
+    return list(
+        map(Weights, status.tolist(), sizes.tolist(), *columns, likelihoods, is_bayesian.tolist())
     )
-    return [
-        Weights(state, size, *estimates, log_likelihood=known(value))  # type: ignore[misc]
-        for state, size, value, *estimates in rows
-    ]

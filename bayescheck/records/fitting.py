@@ -30,6 +30,7 @@ class Weights:
 
     `weight_ratio` is the prior's weight over the signal's. `status` is `fitted`; `exact` if no
     noise is needed; or says why numbers are missing: `too-few`, `unbounded` or `imprecise`.
+    `is_bayesian` says that Bayes' rule gives every one of the answers.
     """
 
     status: str
@@ -40,6 +41,7 @@ class Weights:
     weight_ratio: Estimate | None = None
     sigma: Estimate | None = None
     log_likelihood: float | None = None
+    is_bayesian: bool = False
 
 
 @dataclass(frozen=True)

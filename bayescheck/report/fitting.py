@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from axioms.support.errors import quoted
 from bayescheck.records.fitting import (
     BAYES,
     BELIEFS,
@@ -38,7 +39,7 @@ _SET_APART = {
 _MARKS = {
     "exact": "fitted with no noise at all, so there are no standard errors",
     "too-few": "no more answers than there are weights to fit",
-    "unbounded": "the likelihood has no maximum, as when one rule explains every choice",
+    "unbounded": "the answers do not bound the weights, as when some rule gets no choice wrong",
     "imprecise": "a weight's standard error is too large for it to be shown",
 }
 
@@ -46,7 +47,7 @@ _MARKS = {
 def fit_outline(fit: GretherRecord, most_subjects: int = _SHOWN) -> list[Section]:
     is_alone = len(fit.subjects) == 1
     parts = {
-        f"Finding: {words.finding(fit, fit.pooled)}": _summary(fit),
+        words.headline(fit): _summary(fit),
         "Weights" if is_alone else "Pooled weights": _pooled(fit),
         "Reports of 0% and 100%": fit.overall.extremes and _extremes(fit, fit.overall.extremes),
         "Types": fit.mixture and _types(fit, fit.mixture),
@@ -69,6 +70,20 @@ def _summary(fit: GretherRecord) -> Parts:
         who += f", in {words.units(fit, overall.subjects)}"
     yield f"Fitted to {counted(fit.pooled.answers, noun)} {what}, by {who}."
     yield words.error_in_words(fit)
+    if fit.named and len(fit.named.types) > 1 and overall.subjects > 1:
+        bayesian, *others = fit.named.types
+        rival = max(others, key=lambda each: each.share.estimate)
+        more = (
+            f", and the commonest other {words.type_name(rival)} ({percent(rival.share.estimate)})"
+        )
+        yield (
+            f"If all are of the named types, {percent(bayesian.share.estimate)} are of the type "
+            f"{quoted(words.type_name(bayesian))} up to noise "
+            f"({words.share_interval(bayesian.share)})"
+            f"{more * bool(rival.share.low and rival.share.low > 0.001)}."
+            + " But other types fit far better."
+            * _is_outdone(fit, fit.named)
+        )
     other = CHOICES if fit.kind == BELIEFS else BELIEFS
     reasons = _SET_APART | {"other_kind": f"of another kind; --use {other} fits the {other}"}
     for reason, count in fit.set_apart.items():
@@ -106,7 +121,7 @@ def _pooled(fit: GretherRecord) -> Parts:
     )
     if weights.status == "exact":
         yield Grid([(row[0], row[1], row[3]) for row in rows], ("", "estimate", header[3]))
-        yield "These give every answer with no noise. Rounding leaves the last digits open."
+        yield "These give every answer with no noise. Weights near these may do so too."
     else:
         yield Grid(rows, header)
         model = (
@@ -118,7 +133,8 @@ def _pooled(fit: GretherRecord) -> Parts:
         few = " With so few, the intervals may be too narrow." * (1 < people < _FEW_PEOPLE)
         yield (
             f"{model} Errors {words.errors_in_words(fit, people)}.{few} The log-likelihood is "
-            f"{number(weights.log_likelihood, 2)}."
+            f"{number(weights.log_likelihood, 2)}. Each p stands alone; the finding at the top "
+            "corrects for their number."
         )
     if absent := [words.quantity_name(name) for name in COEFFICIENTS[:3] if not found[name]]:
         yield (
@@ -218,15 +234,18 @@ def _named(fit: GretherRecord, named: Mixture) -> Parts:
     ]
     yield Grid(rows, header + ("noise (σ)",) * (fit.kind == BELIEFS))
     rate = f" All err {_rate(named.error_rate)}." if named.error_rate else ""
-    worse = fit.mixture is not None and named.bic > fit.mixture.bic + _BETTER
     yield (
         f"The shares if everyone has weights of 1 or 0, up to noise.{rate} The log-likelihood is "
         f"{number(named.log_likelihood, 2)}, and BIC {number(named.bic, 1)}."
         + " The types above fit far better, so these shares say only which named type is nearest."
-        * worse
+        * _is_outdone(fit, named)
     )
     if any(len(each.names) > 1 for each in named.types):
         yield 'Types joined by "or" answer these questions alike.'
+
+
+def _is_outdone(fit: GretherRecord, named: Mixture) -> bool:
+    return fit.mixture is not None and named.bic > fit.mixture.bic + _BETTER
 
 
 def quantities(arm: Pooled) -> dict[str, Estimate | None]:
@@ -241,7 +260,8 @@ def quantities(arm: Pooled) -> dict[str, Estimate | None]:
 
 def _comparison(fit: GretherRecord, comparison: Comparison) -> Parts:
     for name, arm in comparison.arms.items():
-        yield f"{name} ({counted(arm.people, 'subject')}): {words.finding(fit, arm.weights)}."
+        who = f"{comparison.column} = {name} ({counted(arm.people, 'subject')})"
+        yield f"{who}: {words.finding(fit, arm.weights)}."
     for contrast in comparison.contrasts:
         names = contrast.baseline, contrast.arm
         first, second = (quantities(comparison.arms[name]) for name in names)

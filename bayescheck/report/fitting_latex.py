@@ -74,7 +74,7 @@ def _regression(fit: GretherRecord, caption: str, columns: list[Column], note: s
             rows.append(["", "", *map(_error, found)])
     names = ("Answers", "Subjects", "Log-likelihood")
     foot = [[name, "", *cells] for name, *cells in zip(names, *totals, strict=True)]
-    about = words.hypothesis(fit)
+    about = fit.hypothesis or words.hypothesis(fit)
     model = (
         f"Interval regression of the log-odds of {about}"
         if fit.kind == BELIEFS

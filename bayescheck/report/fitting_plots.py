@@ -42,7 +42,7 @@ def plot_posteriors(fit: GretherRecord, ax: "Axes | None" = None) -> "Axes":
     arms = fit.comparison.arms if fit.comparison else {noun: fit.overall}
     for (name, arm), (colour, marker) in zip(arms.items(), cycle(_STYLES)):
         bayes, answers, _ = zip(*arm.curve, strict=True) if arm.curve else ((), (), ())
-        label = f"{fit.comparison.column} {name}" if fit.comparison else name
+        label = f"{fit.comparison.column} = {name}" if fit.comparison else name
         ax.plot(
             bayes,
             [each.estimate for each in answers],
@@ -73,13 +73,16 @@ def plot_weights(fit: GretherRecord, ax: "Axes | None" = None) -> "Axes":
         (labels or {None: words.units(fit)}).items(), cycle(_STYLES)
     ):
         own = [point for kind, point in points if kind == k]
+        layer = 2 - len(own) / (1 + len(points))  # a rare type stays in sight
         across, up = zip(*own, strict=True) if own else ((), ())
-        ax.scatter(across, up, size, colour, marker=marker, alpha=alpha, lw=0, label=label)
+        ax.scatter(
+            across, up, size, colour, marker=marker, alpha=alpha, lw=0, label=label, zorder=layer
+        )
     for line in ax.axhline, ax.axvline:
         line(0, color=_PALE, lw=0.8, zorder=0)
     if fit.kind == BELIEFS:
         across, up = zip(*NAMED.values(), strict=True)
-        ax.scatter(across, up, 110, _INK, marker="+", lw=1, label="named types")
+        ax.scatter(across, up, 160, _INK, marker="+", lw=0.7, zorder=0.5, label="named types")
         for name, (prior, signal) in NAMED.items():
             ax.annotate(
                 words.TYPE_NAMES[name],
@@ -88,14 +91,12 @@ def plot_weights(fit: GretherRecord, ax: "Axes | None" = None) -> "Axes":
                 textcoords="offset points",
                 ha="center",
                 size=8,
-                bbox={"fc": "white", "ec": "none", "alpha": 0.7, "pad": 1},
             )
         ax.margins(0.12)
     else:
         ax.axline((0, 0), (1, 1), ls="--", color=_INK, lw=1, label="Bayes' rule: equal weights")
-    finding, absent = words.finding(fit, fit.pooled), len(fit.subjects) - len(points)
-    title = f"{'Pooled' if len(fit.subjects) > 1 else 'Finding'}: {finding}."
-    if absent:
+    title = f"{words.headline(fit)}."
+    if absent := len(fit.subjects) - len(points):
         title += f" Not drawn: {words.units(fit, absent)} whose own weights are not determined."
     return _finished(ax, title, "Weight on the prior", "Weight on the signal")
 
@@ -119,10 +120,10 @@ def _own_weights(subject: SubjectFit) -> tuple[float, float] | None:
 
 
 def _type_label(place: int, each: Type) -> str:
-    weights = ", ".join(words.value_of(w, 2) for w in (each.prior_weight, each.signal_weight))
-    rule = words.type_name(each) or weights
-    noise = f"; σ {words.value_of(each.sigma, 2)}" if each.sigma else ""
-    return f"type {place} ({rule}{noise}): {percent(each.share.estimate)}"
+    prior, signal = (words.value_of(w, 2) for w in (each.prior_weight, each.signal_weight))
+    rule = words.type_name(each) or f"prior {prior}, signal {signal}"
+    noise = f", σ {words.value_of(each.sigma, 2)}" if each.sigma else ""
+    return f"type {place}, {percent(each.share.estimate)}: {rule}{noise}"
 
 
 def _axes(ax: Any) -> "Axes":
@@ -137,7 +138,13 @@ def _finished(ax: "Axes", title: str, across: str, up: str) -> "Axes":
     ax.set_ylabel(up, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
     legend = ax.legend(
-        loc="upper center", bbox_to_anchor=(0.5, -0.11), ncols=2, frameon=False, fontsize=8
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.11),
+        ncols=2,
+        frameon=False,
+        fontsize=7.5,
+        columnspacing=1,
+        handletextpad=0.3,
     )
     for text in legend.get_texts():
         text.set_parse_math(False)

@@ -2,6 +2,7 @@
 
 import math
 
+from axioms.support.errors import quoted
 from bayescheck.records.fitting import (
     BELIEFS,
     CHOICES,
@@ -70,10 +71,6 @@ def p_text(found: Estimate | None) -> str:
     return "<0.001" if found.p < 0.001 else f"{math.ceil(1000 * found.p) / 1000:.3f}"
 
 
-def is_rejected(fit: GretherRecord, found: Estimate | None) -> bool:
-    return found is not None and found.p is not None and found.p < 1 - fit.confidence
-
-
 def units(fit: GretherRecord, count: int | None = None) -> str:
     """Subjects, or families where one person has several."""
     one, many = ("subject", "subjects")
@@ -83,7 +80,7 @@ def units(fit: GretherRecord, count: int | None = None) -> str:
 
 
 def hypothesis(fit: GretherRecord) -> str:
-    return fit.hypothesis or "the first hypothesis"
+    return "the first hypothesis" if fit.hypothesis is None else quoted(fit.hypothesis)
 
 
 def errors_in_words(fit: GretherRecord, people: int) -> str:
@@ -92,40 +89,45 @@ def errors_in_words(fit: GretherRecord, people: int) -> str:
     return f"are clustered by {fit.clustered_by}"
 
 
+def headline(fit: GretherRecord) -> str:
+    scope = "Pooled over subjects" if fit.overall.people > 1 else "Finding"
+    return f"{scope}: {finding(fit, fit.pooled)}"
+
+
 def finding(fit: GretherRecord, weights: Weights) -> str:
-    """What the pooled weights say, in a phrase. It claims only what an interval excludes."""
+    """What the weights say, in a phrase."""
     prior, signal, ratio = weights.prior_weight, weights.signal_weight, weights.weight_ratio
+    if weights.is_bayesian:
+        return "Bayes' rule gives every answer"
     if weights.status == "exact":
-        found = [
-            f"{value_of(e, 2)} on the {n}" for n, e in (("prior", prior), ("signal", signal)) if e
-        ]
-        return (
-            f"with no noise, a weight of {' and '.join(found)}"
-            if found
-            else "no weight is identified"
-        )
+        named = (("prior weight", prior), ("signal weight", signal), ("bias", weights.bias))
+        found = ", ".join(f"{name} {value_of(each, 2)}" for name, each in named if each)
+        return f"a rule other than Bayes' gives every answer{f' ({found})' * bool(found)}"
     if weights.status != "fitted":
-        if fit.kind == CHOICES and weights.status == "unbounded":
-            return "one rule explains the choices too well for a logit to give weights"
         return "the answers do not determine the weights"
-    tested = [("the prior", prior), ("the signal", signal)]
+    tested = {"the prior": prior, "the signal": signal}
     if fit.kind == CHOICES:
-        if not (prior and signal):
-            return "these questions cannot compare the two weights"
-        if not ratio:
-            return "the choices are not shown to respond to the signal"
-        if signal.estimate < 0:
-            return "the choices go against the signal"
-        tested = [("the prior, relative to the signal", ratio)]
+        if signal and signal.low is not None and signal.high is not None and signal.low <= 0:
+            verb = "go against" if signal.high < 0 else "are not shown to respond to"
+            return f"the choices {verb} the signal"
+        tested = {"the prior, relative to the signal": ratio}
+    ps = [each.p for each in (*tested.values(), weights.bias) if each and each.p is not None]
+
+    def sign(found: Estimate | None, bayes: float) -> int:
+        """0 unless the test rejects, with Bonferroni's correction."""
+        if found is None or found.p is None or found.p * len(ps) >= 1 - fit.confidence:
+            return 0
+        return 1 if found.estimate > bayes else -1
+
     wrong = [
-        f"too {'little' if found.estimate < 1 else 'much'} weight on {name}"
-        for name, found in tested
-        if found and is_rejected(fit, found)
+        f"too {amount} weight on {' and on '.join(names)}"
+        for amount, side in (("little", -1), ("much", 1))
+        if (names := [name for name, each in tested.items() if sign(each, 1) == side])
     ]
-    if not wrong and weights.bias and is_rejected(fit, weights.bias):
-        return f"a bias {'toward' if weights.bias.estimate > 0 else 'against'} {hypothesis(fit)}"
-    if not any(found and found.p is not None for _, found in tested):
-        return "no weight can be tested"
+    if not wrong and (side := sign(weights.bias, 0)):
+        return f"a bias {'toward' if side > 0 else 'against'} {hypothesis(fit)}"
+    if not any(each and each.p is not None for each in tested.values()):
+        return "these questions do not test the weights against Bayes' rule"
     return " and ".join(wrong) or "no departure from Bayes' rule is shown"
 
 

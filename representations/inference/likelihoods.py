@@ -40,7 +40,7 @@ class Intervals:
     high: Array
     has_precision: ClassVar[bool] = True
 
-    def __getitem__(self, rows: Array) -> "Intervals":
+    def __getitem__(self, rows: Array | slice) -> "Intervals":
         return Intervals(self.low[rows], self.high[rows])
 
     @cached_property
@@ -102,8 +102,8 @@ class Intervals:
             -1 / precision**2 - y * y,
         )
 
-    def explained_by(self, values: Array) -> Array:
-        """Which observations these latent values give with no noise at all."""
+    def allow(self, values: Array) -> Array:
+        """Which observations these latent values could give with no noise at all."""
         return (self.low - 1e-9 <= values) & (values <= self.high + 1e-9)
 
 
@@ -114,7 +114,7 @@ class Signs:
     signs: Array
     has_precision: ClassVar[bool] = False
 
-    def __getitem__(self, rows: Array) -> "Signs":
+    def __getitem__(self, rows: Array | slice) -> "Signs":
         return Signs(self.signs[rows])
 
     def terms(self, index: Array, precision: Array | float) -> Terms:
@@ -130,8 +130,8 @@ class Signs:
             none,
         )
 
-    def explained_by(self, values: Array) -> Array:
-        return self.signs * values > 1e-9
+    def allow(self, values: Array) -> Array:
+        return self.signs * values >= -1e-9
 
 
 Observations: TypeAlias = Intervals | Signs

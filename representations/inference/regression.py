@@ -6,7 +6,8 @@ the arithmetic. Near a maximum both the gain and the step shrink to nothing. Whe
 only approached, as when a line separates the choices, the gain shrinks and the step does not.
 """
 
-from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,6 +20,7 @@ EXACT = "exact"  # the intervals bound the coefficients, and need no noise
 TOO_FEW = "too-few"  # no more observations than coefficients
 UNBOUNDED = "unbounded"  # the likelihood has no maximum, or is flat along a ray
 
+_BATCH = 16_000  # observations; their arrays stay in the processor's cache
 _MOST_STEPS = 80  # separation gains a factor e a step, so it shows within 30; the rest is halving
 _NO_GAIN = 1e-9  # in log-likelihood
 _NO_STEP = 1e-2  # with no gain, a longer step means a standard error of hundreds
@@ -27,8 +29,7 @@ _NO_VARIATION = 1e-10  # of the largest eigenvalue of x'x; rounding leaves about
 _FLAT = 1e6  # a variance that only the guard against singular matrices keeps finite
 
 
-@dataclass(frozen=True, eq=False)
-class Regressions:
+class Regressions(NamedTuple):
     """A row for each group. `coefficients` are β, then σ if the observations have one.
 
     What is not determined is NaN. `covariance` is the inverse of the information; for an exact
@@ -86,9 +87,8 @@ class _Groups:
             score[:, -1] = self.total(terms.by_precision)
             hessian[:, -1, :-1] = hessian[:, :-1, -1] = self.weighted(terms.by_both, self.x)
             hessian[:, -1, -1] = self.total(terms.by_precision_twice)
-        is_perfect = np.logical_and.reduceat(
-            self.observed.explained_by(index / precision), self.ends[:-1]
-        )
+        is_perfect = np.logical_and.reduceat(self.observed.allow(index / precision), self.ends[:-1])
+        is_perfect &= solution.any(axis=1)  # an index of 0 allows every choice, by a coin toss
         return self.total(terms.value), score, -hessian, is_perfect
 
 
@@ -117,7 +117,17 @@ def regress(observed: Observations, x: Array, sizes: Array) -> Regressions:
     >>> regress(Intervals(y, y), x, np.array([4])).coefficients.round(3).tolist()
     [[1.5, 3.0, 0.5]]
     """
-    groups, width = _Groups(observed, x, sizes), x.shape[1]
+    ends = np.cumsum(sizes)
+    cuts = [*np.flatnonzero(np.diff((ends - sizes) // _BATCH, prepend=-1)).tolist(), len(sizes)]
+    batches = []
+    for first, last in pairwise(cuts):
+        rows = slice(ends[first] - sizes[first], ends[last - 1])
+        batches.append(_regress(_Groups(observed[rows], x[rows], sizes[first:last])))
+    return Regressions(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def _regress(groups: _Groups) -> Regressions:
+    observed, x, sizes, width = groups.observed, groups.x, groups.sizes, groups.x.shape[1]
     grams = groups.gram(np.ones(len(x)))
     null = null_projectors(grams)
     rank = width - np.trace(null, axis1=1, axis2=2).round().astype(int)

@@ -19,7 +19,7 @@ from representations.inference.mixtures import Components, Types, climb, posteri
 
 _MOST_DIRECTIONS = 90  # beyond this, rules two degrees apart or less are not all tried
 _MOST_WORK = 4_000_000  # sets × types × subjects, about half a second; beyond it, exchange
-_ROUNDS = ((3, 300), (12, 20), (60, 2))  # steps of EM, and how many sets then go on
+_ROUNDS = ((4, 200), (16, 12), (80, 2))  # steps of EM, and how many sets then go on
 _RESTARTS = 3
 _TIE = 1e-9  # log-odds, or radians
 
@@ -118,7 +118,7 @@ class SignTypes:
     def _best(self, sets: Array) -> tuple[Array, Array]:
         for steps, most in _ROUNDS:
             values = self._em(sets, steps)[0]
-            order = np.argsort(-values.round(6), kind="stable")[: min(most, len(sets) // 4 + 2)]
+            order = np.argsort(-values.round(6), kind="stable")[:most]
             sets, values = sets[order], values[order]
         return sets, values
 
