@@ -151,16 +151,17 @@ def with_distance(
 ) -> Noise:
     """Add the least error rate and, if a rate is stated, the test of it."""
     slips = distance.lower if noise.repeats.voters == 1 else _impossible_answers(subject, budget)
-    answers = len(subject.preset) + len(subject.replies)
+    answers = len(subject.preset) + len(subject.codes)
     noise = with_slips(noise, slips, answers, error_rate)
     if noise.rate is None or noise.rate.verdict == VIOLATED:
         return noise
-    rate, questions = noise.rate, [reply.question for reply in subject.replies]
+    rate = noise.rate
     if noise.repeats.voters == 1 and not distance.exact:
         at_most = with_slips(noise, distance.upper, answers, error_rate).rate
         if at_most is not None and at_most.verdict == VIOLATED:
             rate = replace(rate, verdict=UNDECIDED)
     elif not (slips or len(subject.preset)):
+        questions = [reply.question for reply in subject.replies]
         is_testable = _could_be_violated(questions, noise.repeats.voters > 1, _bayesian, budget)
         if not is_testable:
             rate = RateTest(rate.error_rate, UNTESTED, None)

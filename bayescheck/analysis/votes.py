@@ -21,12 +21,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from axioms.preferences.family import Link
+from axioms.preferences.family import Family, Link
+from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE, WEAK
 from bayescheck.records.noise import Established
 from bayescheck.subjects.question import Question
 from bayescheck.subjects.subject import Reply, Subject
 from representations.inference.binomial import Tarone, sign_test
+
+_MANY = 2_000  # answers, from which it pays to count pairs in arrays
 
 
 class Claim(NamedTuple):
@@ -98,31 +101,43 @@ def voters_of(subject: Subject) -> int:
 
 def polls(subject: Subject, least: int) -> tuple[list[Poll], int]:
     """The questions with at least so many votes, and how many have more than one."""
-    is_pooled = voters_of(subject) > 1
-    written, repeated = ([], 0) if is_pooled else _written(subject, least)
-    given = subject.replies if subject.given is None else subject.given
-    meanings = {question: question.meaning for question in {reply.question for reply in given}}
-    asked = Counter(meanings[reply.question] for reply in given)
-    if not written and max(asked.values(), default=0) < least and not is_pooled:
-        return [], repeated + sum(count > 1 for count in asked.values())
+    is_pooled, found = voters_of(subject) > 1, dict[Hashable, Poll]()
+    kept, repeated = ([], 0) if is_pooled else _written(subject, least)
+    given = [reply for reply, _ in kept]
+    if is_pooled or subject.given is not None:
+        places = np.arange(len(subject.codes))
+    else:
+        places, more = _asked_often(subject, least)
+        repeated += more
+    if len(places):
+        firsts = np.searchsorted(subject.answer_of, len(subject.preset) + places) + 1
+        replies = subject.book[subject.codes[places]]
+        kept += zip(replies, firsts.tolist(), strict=True)
+        given += list(replies if subject.given is None else subject.given)
 
-    meanings |= {reply.question: reply.question.meaning for reply, _ in written}
-    answers = [*given, *(reply for reply, _ in written)]
-    found: dict[Hashable, Poll] = {}
-    voters: Any = subject.voters if is_pooled else np.arange(len(answers))
-    for reply, voter in zip(answers, voters.tolist(), strict=True):
+    meanings = {question: question.meaning for question in {reply.question for reply in given}}
+    voters: Any = subject.voters if is_pooled else np.arange(len(given))
+    for reply, voter in zip(given, voters.tolist(), strict=True):
         meaning = meanings[reply.question]
         if meaning not in found:
             found[meaning] = Poll(reply.question, is_pooled)
         found[meaning].ballots.setdefault(voter, []).append(reply)
-    first = len(subject.preset) + 1
-    for reply, number in written:
+    for reply, number in kept:
         found[meanings[reply.question]].kept.setdefault(reply, number)
-    for reply in subject.replies:
-        found[meanings[reply.question]].kept.setdefault(reply, first)
-        first += len(reply.links)
-    repeated += sum(len(found[meaning].ballots) > 1 for meaning in asked)
+    if is_pooled or subject.given is not None:
+        repeated = sum(len(poll.ballots) > 1 for poll in found.values())
     return [poll for poll in found.values() if len(poll.ballots) >= least], repeated
+
+
+def _asked_often(subject: Subject, least: int) -> tuple[Array, int]:
+    """The places of the answers to questions asked so often, and how many questions repeat."""
+    if subject.retest is None:
+        return np.zeros(0, dtype=np.int64), 0
+    if len(subject.codes) > _MANY and subject.book.has_only_pairs(subject.codes):
+        return _recurring(_pairs(subject.family)[len(subject.preset) :], least)
+    numbers: dict[Hashable, int] = {}
+    asked = [numbers.setdefault(r.question.meaning, len(numbers)) for r in subject.replies]
+    return _recurring(np.array(asked), least)
 
 
 def _written(subject: Subject, least: int) -> tuple[list[tuple[Reply, int]], int]:
@@ -134,20 +149,27 @@ def _written(subject: Subject, least: int) -> tuple[list[tuple[Reply, int]], int
     # A table's family without its table: beliefs as comparisons no longer say what was asked.
     if family.rows[:count].any() and np.any(family.relation[:count] != STRICT):
         return [], 0
-    left, right, event = (
-        c[:count].astype(np.int64) for c in (family.left, family.right, family.event)
-    )
-    pairs = (event * len(family.acts) + np.minimum(left, right)) * len(family.acts)
-    pairs += np.maximum(left, right)
-    distinct, counts = np.unique(pairs, return_counts=True)
-    places = np.flatnonzero(np.isin(pairs, distinct[counts >= least]))
+    places, repeated = _recurring(_pairs(family)[:count], least)
     links = list(map(tuple, family.links[places].tolist()))
     replies = {
         (f, relation, g, e): Question(family.design, "choice", e, (f, g)).reply([(f, relation, g)])
         for f, relation, g, e in dict.fromkeys(links)
     }
     numbered = zip(links, (places + 1).tolist(), strict=True)
-    return [(replies[link], number) for link, number in numbered], int(np.sum(counts > 1))
+    return [(replies[link], number) for link, number in numbered], repeated
+
+
+def _pairs(family: Family) -> Array:
+    """A label for each comparison, the same for the same two acts at the same event."""
+    first, second = np.minimum(family.left, family.right), np.maximum(family.left, family.right)
+    return (family.event.astype(np.int64) * len(family.acts) + first) * len(family.acts) + second
+
+
+def _recurring(labels: Array, least: int) -> tuple[Array, int]:
+    distinct, counts = np.unique(labels, return_counts=True)
+    often = distinct[counts >= least]
+    places = np.flatnonzero(np.isin(labels, often)) if len(often) else np.zeros(0, dtype=np.int64)
+    return places, int(np.sum(counts > 1))
 
 
 def _commonest(ballot: list[Reply]) -> Hashable:

@@ -38,7 +38,8 @@ class Plan:
 
     `subject` is the test on repeats for one subject who departs, and it needs so many times.
     `pooled` has the regression's tests of "bias" and of "prior_weight" and "signal_weight" or, for
-    choices between bets, "ratio". They need so many subjects. One that cannot be made is left out.
+    choices between bets, "weight_ratio". They need so many subjects. One that cannot be made is
+    left out.
     """
 
     alternative: Alternative

@@ -13,7 +13,7 @@ _NULLS = {
     "bias": "bias = 0",
     "prior_weight": "prior weight = 1",
     "signal_weight": "signal weight = 1",
-    "ratio": "prior weight = signal weight",
+    "weight_ratio": "prior weight = signal weight",
 }
 
 

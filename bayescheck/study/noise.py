@@ -40,7 +40,7 @@ def study_noise(study: Study, found: Sequence[Noise]) -> StudyNoise:
 def _pooled(study: Study) -> Subject | None:
     design, column = study[0].design, person_column(study.by)
     is_shared = all(subject.design is design for subject in study)
-    if column is None or not (is_shared and design.assumptions.prior):
+    if column is None or len(study) < 2 or not (is_shared and design.assumptions.prior):
         return None
     people: dict[str, int] = {}
     answers, voters = [], []

@@ -129,6 +129,7 @@ class _Question:
     low: Array
     high: Array
     wrong: Array
+    is_choice: bool
     is_between_bets: bool
 
     @classmethod
@@ -143,7 +144,9 @@ class _Question:
         wrong = np.diag(below | above) if kind == "choice" else np.array([below, above])
         low, high = logit(np.clip(ends, 0, 1)).T
         is_between_bets = len(ends) == 2 and sorted(ends.tolist()) == [[0, 0.5], [0.5, 1]]
-        return cls(_regressors(odds), logit(posterior), low, high, wrong, is_between_bets)
+        return cls(
+            _regressors(odds), logit(posterior), low, high, wrong, kind == "choice", is_between_bets
+        )
 
     def chances(self, rule: Alternative) -> Array:
         """Of each answer. Infinite odds leave nothing to weigh, and are taken as they are."""
@@ -242,7 +245,15 @@ def _pooled(
 ) -> dict[str, Detection]:
     usable = [place for place, each in enumerate(questions) if np.isfinite(each.x).all()]
     graded = [place for place in usable if not questions[place].is_between_bets]
-    used = graded or usable
+    # As `fit` does: bets are rungs beside other pairs, and otherwise the commoner kind is fitted.
+    answers = Counter[int]()
+    for each in counts:
+        answers.update(dict(each))
+    if any(questions[place].is_choice for place in graded):
+        graded = usable
+    elif 2 * sum(map(answers.__getitem__, graded)) < sum(map(answers.__getitem__, usable)):
+        graded = []
+    used = graded or [place for place in usable if questions[place].is_between_bets]
     if not used:
         return {}
     question = np.repeat(used, [len(questions[place].low) for place in used])
@@ -266,7 +277,7 @@ def _pooled(
     contrasts = (
         {"bias": [1, 0, 0, 0], "prior_weight": [0, 1, 0, -1], "signal_weight": [0, 0, 1, -1]}
         if graded
-        else {"bias": [1, 0, 0], "ratio": [0, 1, -1]}
+        else {"bias": [1, 0, 0], "weight_ratio": [0, 1, -1]}
     )
     found = {}
     for name, contrast in contrasts.items():

@@ -24,7 +24,7 @@ def compare_arms(arms: Arms, records: Sequence[Record], seed: Seed = 0) -> Treat
         level_of(confidence),
         [record.distance for record in records if record.distance],
     )
-    answers = [len(record.subject.preset) + len(record.subject.replies) for record in records]
+    answers = [len(record.subject.preset) + len(record.subject.codes) for record in records]
     measures: dict[str, list[Any]] = {
         "bayesian": [record.verdict == BAYESIAN for record in records],
         "violated": [record.verdict == VIOLATED for record in records],
