@@ -11,11 +11,16 @@ from axioms.preferences.family import Family as Family
 from axioms.support.errors import InputError as InputError
 from bayescheck.analysis.check import check as check
 from bayescheck.analysis.result import Result as Result
+from bayescheck.audit.counterexamples import Inconclusive as Inconclusive
 from bayescheck.audit.counterexamples import NotBayesian as NotBayesian
 from bayescheck.audit.counterexamples import assert_bayesian as assert_bayesian
 from bayescheck.audit.counterexamples import audit_agent as audit_agent
+from bayescheck.audit.counterexamples import audit_agent_async as audit_agent_async
 from bayescheck.audit.counterexamples import find_counterexample as find_counterexample
 from bayescheck.audit.elicitation import elicit as elicit
+from bayescheck.audit.language_models import audit_model as audit_model
+from bayescheck.audit.outcome import Audit as Audit
+from bayescheck.audit.prompts import Wording as Wording
 from bayescheck.audit.questionnaire import questions as questions
 from bayescheck.files.families import load as load
 from bayescheck.files.families import save as save

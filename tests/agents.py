@@ -1,6 +1,8 @@
 """Simulated agents for the audit's benchmark and tests. They share no code with the models."""
 
+import re
 from fractions import Fraction
+from functools import cache
 from random import Random
 
 import numpy as np
@@ -101,3 +103,119 @@ def off_in_one_utility(seed):
 
 FAULTY = (off_in_power, off_in_one_posterior, off_in_one_utility)
 SOUND = (exact_bayesian, float_bayesian, float32_bayesian)
+
+
+def lead_of(belief_at, utility):
+    """The agent that answers with the gap between two expected utilities, in floats."""
+    worth, belief = {x: float(level) for x, level in utility.items()}, cache(belief_at)
+
+    def lead(f, g, event):
+        gaps = (
+            float(weight) * (float(f[state][x]) - float(g[state][x])) * worth[x]
+            for state, weight in belief(event).items()
+            for x in worth
+        )
+        return round(sum(gaps), 13)
+
+    return lead
+
+
+def bayesian_lead(seed, **shape):
+    prior, utility = planted(seed, **shape)
+    return lead_of(lambda event: conditioned(prior, event), utility)
+
+
+def neglecter_lead(seed):
+    """After any news it takes the urns for equally likely, though b is at least twice a."""
+    (_, utility), random = planted(seed), Random(f"urns {seed}")
+    rare, red = random.uniform(0.1, 1 / 3), random.uniform(0.6, 0.9)
+    likelihood = dict(zip(STATES, [red, 1 - red, 1 - red, red], strict=True))
+    prior = {s: (rare if s[0] == "a" else 1 - rare) * likelihood[s] for s in STATES}
+    return lead_of(
+        lambda event: prior if len(event) == len(STATES) else conditioned(likelihood, event),
+        utility,
+    )
+
+
+def trembling(lead, rate, seed):
+    """Tosses a coin between equals, and gives the opposite answer at this rate."""
+    random = Random(f"trembles {seed}")
+
+    def agent(*query):
+        sign = np.sign(lead(*query)) or random.choice([1, -1])
+        return -sign if random.random() < rate else sign
+
+    return agent
+
+
+def logit(lead, scale, seed, bias=0.0):
+    random = Random(f"logit {seed}")
+    return lambda *query: (
+        1 if 2 * random.random() - 1 < np.tanh((lead(*query) + bias) / scale / 2) else -1
+    )
+
+
+def leaning(lead, bias):
+    """Takes the left act unless the right one is better by more than the bias."""
+    return lambda *query: 1 if lead(*query) + bias >= 0 else -1
+
+
+def sometimes(answer, agent, rate, seed):
+    random = Random(f"sometimes {seed}")
+    return lambda *query: answer if random.random() < rate else agent(*query)
+
+
+NOISY = {
+    "slips 2% of the time": lambda s: trembling(bayesian_lead(s), 0.02, s),
+    "slips 20% of the time": lambda s: trembling(bayesian_lead(s), 0.2, s),
+    "has logit noise of scale 0.01": lambda s: logit(bayesian_lead(s), 0.01, s),
+    "has logit noise of scale 0.1, and leans left": lambda s: logit(bayesian_lead(s), 0.1, s, 0.05),
+    "needs a lead of 0.05 to go right": lambda s: leaning(bayesian_lead(s), 0.05),
+    "says left 30% of the time regardless": lambda s: sometimes(1, bayesian_lead(s), 0.3, s),
+    "says tie 20% of the time regardless": lambda s: sometimes(0, bayesian_lead(s), 0.2, s),
+    "has null states, and tosses a coin between equals": lambda s: trembling(
+        bayesian_lead(s, null_share=0.5), 0, s
+    ),
+    "rounds in floats, and declines 20% of the time": lambda s: sometimes(
+        None, float_bayesian(2 * s + 1), 0.2, s
+    ),
+}
+
+
+def reader(prior_weight=1.0, signal_weight=1.0):
+    """Answers the bundled design's questions from their text alone, by Grether's rule."""
+
+    def value(option, belief):
+        cases = [
+            re.fullmatch(r"(?:if (.*), |otherwise )?you get (.*)", c) for c in option.split("; ")
+        ]
+        total = 0.0
+        for (urn, ball), weight in belief.items():
+            facts = {f"the urn is {urn}", f"the ball is {ball}"}
+            prize = next(
+                case[2]
+                for case in cases
+                if not case[1] or any({*c.split(" and ")} <= facts for c in case[1].split(", or "))
+            )
+            amount, chance = re.match(r"\$(\d+)(?: with chance (\d+)%)?", prize).groups()
+            total += weight * int(amount) * int(chance or 100)
+        return total
+
+    def reply(question):
+        a = int(re.search(r"urn A with chance (\d+)%", question)[1]) / 100
+        seen = re.search(r"You now learn that the ball is (\w+)", question)
+        alpha, beta = (prior_weight, signal_weight) if seen else (1, 1)
+        belief = {
+            (urn, ball): base**alpha * (0.8 if (urn == "A") == (ball == "red") else 0.2) ** beta
+            for urn, base in (("A", a), ("B", 1 - a))
+            for ball in ([seen[1]] if seen else ["red", "blue"])
+        }
+        left, right = (re.search(rf"{side}: (.*)\.", question)[1] for side in ("Left", "Right"))
+        return "Left." if value(left, belief) >= value(right, belief) else "Right."
+
+    return reply
+
+
+def slipping_reader(reply, rate, seed):
+    random, other = Random(f"reader {seed}"), {"Left.": "Right.", "Right.": "Left."}
+    return lambda question: other[reply(question)] if random.random() < rate else reply(question)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from axioms.finding import Witness
-from axioms.preferences.family import Family
 from bayescheck.audit.instances import DOMINANCE, DYNAMIC, MIXTURES, Instance
 from bayescheck.audit.interview import Interview
 from bayescheck.audit.transcript import Answer, Event, to_family
@@ -15,13 +14,22 @@ from representations.theories.bayes.findings import findings
 
 @dataclass(frozen=True)
 class Breach:
-    """It is `decisive` if every answer is a strict preference that survives the margin."""
+    """It is `decisive` if every answer is a strict preference that survives the margin.
+
+    `support` has the answers that show one of them to be more than rounding.
+    """
 
     instance: Instance
     answers: tuple[Answer, ...]
     decisive: bool
-    family: Family
     witness: Witness
+    support: tuple[Answer, ...]
+
+    @property
+    def claims(self) -> list[Answer]:
+        """All that must be true of the agent. That an act is as good as itself needs no asking."""
+        telling = (each for each in self.support if each.query.left != each.query.right)
+        return list(dict.fromkeys([*self.answers, *telling]))
 
 
 def broken_loop(interview: Interview, instance: Instance) -> list[Answer]:
@@ -40,30 +48,33 @@ def find_breach(interview: Interview, instance: Instance) -> Breach | None:
     if not answers:
         return None
     margin = interview.margin
-    if not any(interview.is_firm(answer, margin) for answer in answers[1:]):
-        support = _support_for_first(interview, instance, answers)
-        if support is None:
+    firm = (interview.firmness(answer, margin) for answer in answers[1:])
+    support = next((each for each in firm if each is not None), None)
+    if support is None:
+        if (carried := _carried_by_first(interview, instance, answers)) is None:
             return None
-        answers += support
+        answers, support = carried
     answers = list(dict.fromkeys(answers))
     decisive = all(interview.is_firm(answer, margin) for answer in answers)
     family = to_family(interview.design, answers)
     # The checker has the last word: acts that happen to coincide can make a loop say less.
-    witness = findings(family, Budget(math.inf))[instance.form.axiom].witness
-    return Breach(instance, tuple(answers), decisive, family, witness) if witness else None
+    finding = findings(family, Budget(math.inf))[instance.schema.axiom]
+    if finding.status != "violated" or finding.witness is None:
+        return None
+    return Breach(instance, tuple(answers), decisive, finding.witness, tuple(support))
 
 
 def first_can_count(interview: Interview, instance: Instance) -> bool:
     """Whether a strict first answer breaks the axiom when the second is a tie."""
-    if instance.form.axiom == DYNAMIC:
+    if instance.schema.axiom == DYNAMIC:
         return _not_null(interview, instance.event) is not None
-    return instance.form is not DOMINANCE
+    return instance.schema is not DOMINANCE
 
 
-def _support_for_first(
+def _carried_by_first(
     interview: Interview, instance: Instance, answers: list[Answer]
-) -> list[Answer] | None:
-    """What must be added for the first answer to carry the breach, or None if it cannot.
+) -> tuple[list[Answer], list[Answer]] | None:
+    """The answers with which the first one carries the breach, and their support; or None.
 
     The second question shrinks the first one's stakes, by the mixture's weight or by the event's
     probability, so the first must be firm by that much more.
@@ -71,13 +82,14 @@ def _support_for_first(
     if not answers[0].sign or not first_can_count(interview, instance):
         return None
     margin, support = interview.margin, []
-    if instance.form is MIXTURES:
+    if instance.schema is MIXTURES:
         margin /= instance.weight
-    elif instance.form.axiom == DYNAMIC:
+    elif instance.schema.axiom == DYNAMIC:
         margin = _root(margin)
         if not answers[1].sign and (shown := _not_null(interview, instance.event)):
-            support = [shown]
-    return support if interview.is_firm(answers[0], margin) else None
+            answers, support = [*answers, shown], interview.firmness(shown, margin) or []
+    firm = interview.firmness(answers[0], margin)
+    return None if firm is None else (answers, support + firm)
 
 
 def _not_null(interview: Interview, event: Event) -> Answer | None:

@@ -1,61 +1,23 @@
-"""Search an agent for a family of its own answers that no Bayesian could give."""
+"""Search an agent for a family of its own preferences that no Bayesian could have."""
 
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass
-from fractions import Fraction
-from textwrap import indent
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from axioms.preferences.family import Family
 from axioms.support.errors import InputError
-from bayescheck.audit.instances import forms_of
-from bayescheck.audit.interview import Interview, Labels, OutOfQueries, whole_number
-from bayescheck.audit.probing import Prober
-from bayescheck.audit.shrinking import shrink
-from bayescheck.audit.transcript import describe, to_family
-from bayescheck.report.wording import TITLES
-from representations.models.model import Agent
+from axioms.support.numbers import whole_number
+from axioms.support.seeds import Seed, seed_number
+from bayescheck.audit.confirmation import CONFIDENCE, read_level
+from bayescheck.audit.interview import Labels, read_margin, scenario_of
+from bayescheck.audit.loops import beside_this_loop
+from bayescheck.audit.outcome import Audit
+from bayescheck.audit.respondent import Respondent
+from bayescheck.audit.running import Plan, run_audit
+from bayescheck.audit.scenario import DesignSource, Scenario
+from bayescheck.files.disk import FilePath
+from bayescheck.records.audit import INCONCLUSIVE
 
 QUERIES = 2000
-_INDIFFERENT = "The agent is indifferent between all outcomes, and a utility cannot be constant."
-_BLURRED = (
-    " The agent also confuses chances that are 1e-05 apart. If that is rounding, as it is in half "
-    "precision, so may this be: try a larger margin."
-)
-
-
-@dataclass(frozen=True)
-class Audit:
-    """`family` is the counterexample, and `axiom` the one it breaks; or both are None.
-
-    `events_tried` counts the events, of `events`, at which the search finished a round.
-    """
-
-    family: Family | None
-    axiom: str | None
-    reason: str | None
-    queries: int
-    margin: Fraction
-    seed: int
-    events_tried: int
-    events: int
-
-    def __str__(self) -> str:
-        settings = f"{self.queries:,} queries (seed {self.seed}, margin {float(self.margin):g})"
-        if self.family is None:
-            return (
-                f"No counterexample was found in {settings}, at {self.events_tried:,} of "
-                f"{self.events:,} events. That is not a proof that there is none."
-            )
-        title = TITLES.get(str(self.axiom), str(self.axiom).replace("_", " ").capitalize())
-        return "\n".join(
-            [
-                f"{title} is violated. Found and shrunk in {settings}.",
-                indent(describe(self.family), "  "),
-                str(self.reason),
-            ]
-        )
 
 
 class NotBayesian(AssertionError):
@@ -66,54 +28,108 @@ class NotBayesian(AssertionError):
         self.audit, self.family = audit, audit.family
 
 
+class Inconclusive(AssertionError):
+    """Raised by `assert_bayesian` when the answers could show nothing. It is no accusation."""
+
+    def __init__(self, audit: Audit) -> None:
+        super().__init__(audit)
+        self.audit = audit
+
+
 def audit_agent(
-    agent: Agent,
+    agent: Callable[..., Any],
     states: Labels | None = None,
     outcomes: Labels | None = None,
     axiom: str | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
     queries: int = QUERIES,
     events: Iterable[Any] | None = None,
     margin: object = None,
+    *,
+    confidence: object = CONFIDENCE,
+    design: DesignSource | None = None,
+    stated_odds: bool = True,
+    whole_percent: bool = False,
+    thorough: bool = False,
+    transcript: FilePath | None = None,
+    batch_size: int | None = None,
+    concurrency: int | None = None,
 ) -> Audit:
-    """Look for a breach of one axiom, or of any, in at most `queries` calls to the agent.
+    """Look for a breach of one axiom, or of any, and confirm it on fresh answers.
 
-    `events` lists the news that the agent can be told; by default, any. A preference counts only
-    if it survives `margin`, a share of the distance from the worst outcome to the best. By default
-    that is 1e-7, or more for an agent whose arithmetic is coarse. Give 0 for an exact agent.
+    Args:
+        agent: `compare(f, g, event)`, which may be async. It answers with a number that is positive
+            for f, negative for g and 0 for a tie, or with None to decline.
+        states, outcomes: Lists of labels; by default, a model's own.
+        axiom: The one axiom to test; by default, all.
+        seed: The same seed asks the same questions.
+        queries: The most questions to put, repeats included.
+        events: The news that the agent can be told; by default any, or the design's own.
+        margin: A preference counts only if it survives this share of the distance from the worst
+            outcome to the best. By default it is measured. Give 0 for an exact agent.
+        confidence: A Bayesian with noise is accused with chance at most one minus this.
+        design: A design, its file or its data, in place of states and outcomes.
+        stated_odds: Whether to hold the agent to the design's odds too.
+        whole_percent: Ask only in whole percentages, as is done anyway with a design, and once an
+            agent is seen to slip.
+        thorough: In whole percentages, go on to the other axioms after the first breach.
+        transcript: A CSV file that takes each answer as it comes. If it exists, the run resumes.
+        batch_size: The agent takes a list of up to this many `(f, g, event)`, and returns a list.
+        concurrency: Calls in flight; by default 8 for an async agent, and else 1.
+
+    >>> from representations.models import conservative
+    >>> agent = conservative({"rain": 0.5, "sun": 0.5}, {"lose": 0, "win": 1}, weight=0.1)
+    >>> audit = audit_agent(agent, axiom="consequentialism")
+    >>> audit.verdict, audit.p < 0.01
+    ('violated', True)
     """
-    forms, seed = forms_of(axiom), whole_number("seed", seed, 0)
-    budget = whole_number("queries", queries, 1)
-    interview = Interview(agent, states, outcomes, events, margin, budget)
-    if interview.event_count() == 1 and all(form.needs_news for form in forms):
-        raise InputError(f"{axiom} is about news, so it needs an event other than Ω.")
-    try:
-        ties, used_margin = interview.indifference(), interview.margin
-        caveat = _BLURRED if interview.is_blurred else ""
-        interview.extremes(interview.everything)
-    except OutOfQueries:
-        raise InputError(f"{budget} queries are too few even to rank the outcomes.") from None
+    has_design = design is not None
+    if has_design and (states is not None or outcomes is not None):
+        raise InputError("give a design, or states and outcomes, but not both.")
+    if margin is not None and (has_design or whole_percent):
+        raise InputError("in whole percentages the margin is 1%, so it cannot be set.")
+    plan = Plan(
+        axiom,
+        seed_number(seed),
+        read_level(confidence),
+        read_margin(margin),
+        has_design,
+        whole_percent or has_design,
+        stated_odds and has_design,
+        thorough,
+    )
+    respondent = Respondent(
+        agent,
+        scenario_of(agent, states, outcomes, events)
+        if design is None
+        else Scenario.read(design, events),
+        plan.seed,
+        whole_number("queries", queries, 1),
+        transcript=transcript,
+        batch_size=batch_size,
+        concurrency=concurrency,
+    )
+    return run_audit(respondent, plan)
 
-    prober = Prober(interview, forms, seed)
-    found: tuple[Family | None, str | None, str | None] = None, None, None
-    if ties and axiom is None:
-        found = to_family(interview.design, ties), "nontriviality", _INDIFFERENT
-    else:
-        with suppress(OutOfQueries):
-            if breach := next(prober.breaches(), None):
-                breach = shrink(interview, breach, forms)
-                broken = axiom or breach.instance.form.axiom
-                found = breach.family, broken, breach.witness.reason + caveat
-    tried = len(prober.visited), interview.event_count()
-    return Audit(*found, interview.queries, used_margin, seed, *tried)
+
+async def audit_agent_async(agent: Callable[..., Any], *arguments: Any, **options: Any) -> Audit:
+    """`audit_agent`, with its arguments, for an async agent that must run on the caller's loop.
+
+    >>> import asyncio
+    >>> async def left(f, g, event):
+    ...     return 1
+    >>> asyncio.run(audit_agent_async(left, ["rain", "sun"], ["lose", "win"])).habits.side_bias
+    1.0
+    """
+    return await beside_this_loop(lambda: audit_agent(agent, *arguments, **options))
 
 
 def find_counterexample(
-    agent: Agent,
+    agent: Callable[..., Any],
     states: Labels | None = None,
     outcomes: Labels | None = None,
     axiom: str | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
     queries: int = QUERIES,
     **options: Any,
 ) -> Family | None:
@@ -130,11 +146,23 @@ def find_counterexample(
 
 
 def assert_bayesian(
-    agent: Agent, states: Labels | None = None, outcomes: Labels | None = None, **options: Any
+    agent: Callable[..., Any],
+    states: Labels | None = None,
+    outcomes: Labels | None = None,
+    **options: Any,
 ) -> Audit:
-    """Raise NotBayesian, an AssertionError, if `audit_agent` finds a counterexample."""
+    """Raise NotBayesian if `audit_agent` confirms a breach, or Inconclusive if it learns nothing.
+
+    Both are AssertionErrors. The arguments are those of `audit_agent`.
+
+    >>> from representations.models import bayesian
+    >>> assert_bayesian(bayesian({"a": 0.3, "b": 0.7}, {"lose": 0, "win": 1}), queries=200).verdict
+    'not-refuted'
+    """
     __tracebackhide__ = True  # pytest then points at the caller's line
     audit = audit_agent(agent, states, outcomes, **options)
-    if audit.family is not None:
+    if audit.violations:
         raise NotBayesian(audit)
+    if audit.verdict == INCONCLUSIVE:
+        raise Inconclusive(audit)
     return audit

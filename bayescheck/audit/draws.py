@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import cycle
 from random import Random
 from typing import Any
 
 from axioms.preferences.acts import Act, Lottery
 from axioms.preferences.design import Design
+from bayescheck.audit.scenario import Scenario, Start
 from bayescheck.audit.transcript import Event, in_order
 
 
@@ -58,3 +60,22 @@ class Draws:
             yield from (self.part(everything) for _ in range(7))
         while True:
             yield from self.random.sample(listed, len(listed))
+
+    def news(self, start: Event, listed: list[Event] | None) -> Iterator[Event]:
+        """Endless news in a setting: the listed events, or ones that leave something to believe."""
+        states = in_order(self.design, start)
+        while listed is None and len(states) > 1:
+            size = self.random.randint(min(2, len(states) - 1), len(states) - 1)
+            yield frozenset(self.random.sample(states, size))
+        while True:
+            yield from self.random.sample(listed, len(listed)) if listed else [start]
+
+    def bet(self, listed: list[Event], event: Event) -> Event:
+        """One of the listed events to bet on, or else a part of the news."""
+        return self.random.choice(listed) if listed else self.part(event)
+
+
+def cycle_news(scenario: Scenario, draws: Draws) -> Iterator[tuple[Start, Event]]:
+    """Endless news, from each setting in turn. Where there is none, the setting itself."""
+    streams = [(start, draws.news(start.event, start.news)) for start in scenario.starts]
+    return ((start, next(stream)) for start, stream in cycle(streams))

@@ -1,13 +1,16 @@
 """What elicitation found, and whether its beliefs follow Bayes' rule."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from axioms.preferences.family import Family
 from bayescheck.audit.pricing import Interval, Measured
+from bayescheck.audit.table import Transcript
 from bayescheck.audit.transcript import Event
+from bayescheck.records.audit import INCONCLUSIVE, NOT_REFUTED, Habits
+from representations.theories.bayes.verdict import VIOLATED
 
 Numbers = Mapping[Any, Measured]
 _SHOWN = 8
@@ -20,6 +23,8 @@ class Elicitation:
     A posterior lists the states of its event, and the others too if they keep any weight. What
     could not be measured is left out, and `failures` says why. `bayes_rule` is None if there is no
     prior to apply it to. `family` holds the answers, less those that rounding could have decided.
+    If the agent slipped, all intervals hold together at `confidence`; otherwise that is None.
+    `doubt` says why the answers could show nothing.
     """
 
     utility: Numbers
@@ -32,11 +37,19 @@ class Elicitation:
     family: Family
     queries: int
     margin: Fraction
+    doubt: str | None
+    confidence: Fraction | None
+    habits: Habits
+    transcript: Transcript = field(compare=False)
+
+    @property
+    def verdict(self) -> str:
+        return VIOLATED if self.failures else INCONCLUSIVE if self.doubt else NOT_REFUTED
 
     @property
     def passed(self) -> bool:
-        """Whether nothing went against a Bayesian reading. That is evidence, not proof."""
-        return not self.failures
+        """Whether it was measured, and nothing went against it. That is evidence, not proof."""
+        return self.verdict == NOT_REFUTED
 
     @property
     def exact(self) -> bool:
@@ -50,7 +63,13 @@ class Elicitation:
 
     def __str__(self) -> str:
         kind = "exact" if self.exact else f"margin {float(self.margin):g}"
-        rule = {True: "holds", False: "fails", None: "could not be checked"}[self.bayes_rule]
+        holds = "holds"
+        if self.confidence:
+            kind = (
+                f"the agent slips, so these are intervals at confidence {float(self.confidence):g}"
+            )
+            holds = "is not refuted"
+        rule = {True: holds, False: "fails", None: "could not be checked"}[self.bayes_rule]
         lines = [
             f"Elicited in {self.queries:,} queries ({kind}).",
             f"Utility: {_listed(self.utility)}",
@@ -59,12 +78,13 @@ class Elicitation:
             f"Spot checks passed: {self.spot_checks - self.spot_checks_failed:,} "
             f"of {self.spot_checks:,}.",
             *self.failures[:_SHOWN],
+            *[f"Inconclusive. {self.doubt}"] * (self.verdict == INCONCLUSIVE),
         ]
         more = len(self.failures) - _SHOWN
         return "\n".join(lines + [f"{more:,} more are in `failures`."] * (more > 0))
 
     def __repr__(self) -> str:
-        return f"<Elicitation in {self.queries:,} queries, {'passed' if self.passed else 'failed'}>"
+        return f"<Elicitation in {self.queries:,} queries, {self.verdict}>"
 
 
 def is_exact(numbers: Numbers) -> bool:

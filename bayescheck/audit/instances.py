@@ -11,7 +11,7 @@ from fractions import Fraction
 from axioms.preferences.acts import Act
 from axioms.registry import AXIOMS
 from axioms.support.errors import unknown
-from bayescheck.audit.transcript import Event, Question
+from bayescheck.audit.transcript import Event, Query
 
 DYNAMIC = "dynamic_consistency"
 NARROW = "narrow_dynamic_consistency"
@@ -19,11 +19,11 @@ TARGETS = (*AXIOMS, NARROW)
 
 
 @dataclass(frozen=True)
-class Form:
-    """`uses` names the parts of an instance that matter, besides its event."""
+class Schema:
+    """One way to test an axiom. `uses` names what matters of an instance, besides its event."""
 
     axiom: str
-    loop: Callable[["Instance"], list[Question]]
+    loop: Callable[["Instance"], list[Query]]
     uses: tuple[str, ...]
     needs_news: bool = False
     on_constants: bool = False
@@ -31,83 +31,85 @@ class Form:
 
 @dataclass(frozen=True)
 class Instance:
-    form: Form
+    schema: Schema
     event: Event
     f: Act
     g: Act
     h: Act
     part: Event
     weight: Fraction = Fraction(1, 2)
+    setting: Event | None = None
 
     @property
-    def everything(self) -> Event:
-        return frozenset(self.f)
+    def start(self) -> Event:
+        """What is known before any news: the setting, or else Ω."""
+        return self.setting or frozenset(self.f)
 
-    def questions(self) -> list[Question]:
-        return self.form.loop(self)
-
-
-def _swap(i: Instance) -> list[Question]:
-    return [Question(i.f, i.g, i.event), Question(i.g, i.f, i.event)]
+    def questions(self) -> list[Query]:
+        return self.schema.loop(self)
 
 
-def _triple(i: Instance) -> list[Question]:
-    return [Question(*pair, i.event) for pair in ((i.f, i.g), (i.g, i.h), (i.h, i.f))]
+def _swap(i: Instance) -> list[Query]:
+    return [Query(i.f, i.g, i.event), Query(i.g, i.f, i.event)]
 
 
-def _tastes(i: Instance) -> list[Question]:
-    return [Question(i.f, i.g, i.everything), Question(i.g, i.f, i.event)]
+def _triple(i: Instance) -> list[Query]:
+    return [Query(*pair, i.event) for pair in ((i.f, i.g), (i.g, i.h), (i.h, i.f))]
 
 
-def _twins(i: Instance) -> list[Question]:
-    return [Question(i.f, i.f.splice(i.event, i.h), i.event)]
+def _tastes(i: Instance) -> list[Query]:
+    return [Query(i.f, i.g, i.start), Query(i.g, i.f, i.event)]
 
 
-def _twin_pairs(i: Instance) -> list[Question]:
-    return [Question(i.f, i.g, i.event), Question(*_spliced(i, i.event), i.event)]
+def _twins(i: Instance) -> list[Query]:
+    return [Query(i.f, i.f.splice(i.event, i.h), i.event)]
 
 
-def _plan(i: Instance) -> list[Question]:
+def _twin_pairs(i: Instance) -> list[Query]:
+    return [Query(i.f, i.g, i.event), Query(*_spliced(i, i.event), i.event)]
+
+
+def _plan(i: Instance) -> list[Query]:
     g, f = _spliced(i, i.event)
-    return [Question(f, g, i.event), Question(g, f, i.everything)]
+    return [Query(f, g, i.event), Query(g, f, i.start)]
 
 
-def _plan_on_g(i: Instance) -> list[Question]:
-    return [Question(i.f, i.g, i.event), Question(i.g, i.f.splice(i.event, i.g), i.everything)]
+def _plan_on_g(i: Instance) -> list[Query]:
+    return [Query(i.f, i.g, i.event), Query(i.g, i.f.splice(i.event, i.g), i.start)]
 
 
-def _plan_on_f(i: Instance) -> list[Question]:
-    return [Question(i.f, i.g, i.event), Question(i.g.splice(i.event, i.f), i.f, i.everything)]
+def _plan_on_f(i: Instance) -> list[Query]:
+    return [Query(i.f, i.g, i.event), Query(i.g.splice(i.event, i.f), i.f, i.start)]
 
 
-def _dominance(i: Instance) -> list[Question]:
-    return [Question(i.f, i.g, i.event), Question(*_spliced(i, i.part), i.event)]
+def _dominance(i: Instance) -> list[Query]:
+    return [Query(i.f, i.g, i.event), Query(*_spliced(i, i.part), i.event)]
 
 
-def _mixtures(i: Instance) -> list[Question]:
+def _mixtures(i: Instance) -> list[Query]:
     mixed = (act.mix(i.h, i.weight) for act in (i.g, i.f))
-    return [Question(i.f, i.g, i.event), Question(next(mixed), next(mixed), i.event)]
+    return [Query(i.f, i.g, i.event), Query(next(mixed), next(mixed), i.event)]
 
 
 def _spliced(i: Instance, event: Event) -> tuple[Act, Act]:
     return i.g.splice(event, i.h), i.f.splice(event, i.h)
 
 
-SWAP = Form("ordering", _swap, ("f", "g"))
-TRIPLE = Form("ordering", _triple, ("f", "g", "h"))
-TASTES = Form("constant_act_consistency", _tastes, ("f", "g"), needs_news=True, on_constants=True)
-TWINS = Form("consequentialism", _twins, ("f", "h"), needs_news=True)
-TWIN_PAIRS = Form("consequentialism", _twin_pairs, ("f", "g", "h"), needs_news=True)
-PLAN = Form(DYNAMIC, _plan, ("f", "g", "h"), needs_news=True)
-PLAN_ON_G = Form(DYNAMIC, _plan_on_g, ("f", "g"), needs_news=True)
-PLAN_ON_F = Form(DYNAMIC, _plan_on_f, ("f", "g"), needs_news=True)
-DOMINANCE = Form("monotonicity", _dominance, ("f", "g", "h", "part"), on_constants=True)
-MIXTURES = Form("independence", _mixtures, ("f", "g", "h", "weight"))
-FORMS = (SWAP, TRIPLE, TASTES, TWINS, TWIN_PAIRS, PLAN, PLAN_ON_G, PLAN_ON_F, DOMINANCE, MIXTURES)
+SWAP = Schema("ordering", _swap, ("f", "g"))
+TRIPLE = Schema("ordering", _triple, ("f", "g", "h"))
+TASTES = Schema("constant_act_consistency", _tastes, ("f", "g"), needs_news=True, on_constants=True)
+TWINS = Schema("consequentialism", _twins, ("f", "h"), needs_news=True)
+TWIN_PAIRS = Schema("consequentialism", _twin_pairs, ("f", "g", "h"), needs_news=True)
+PLAN = Schema(DYNAMIC, _plan, ("f", "g", "h"), needs_news=True)
+PLAN_ON_G = Schema(DYNAMIC, _plan_on_g, ("f", "g"), needs_news=True)
+PLAN_ON_F = Schema(DYNAMIC, _plan_on_f, ("f", "g"), needs_news=True)
+DOMINANCE = Schema("monotonicity", _dominance, ("f", "g", "h", "part"), on_constants=True)
+MIXTURES = Schema("independence", _mixtures, ("f", "g", "h", "weight"))
+SCHEMAS = (SWAP, TRIPLE, TASTES, TWINS, TWIN_PAIRS, PLAN, PLAN_ON_G, PLAN_ON_F, DOMINANCE, MIXTURES)
 
 
-def forms_of(axiom: str | None) -> tuple[Form, ...]:
-    """The forms that test an axiom, or all of them."""
+def schemas_of(axiom: str | None) -> tuple[Schema, ...]:
+    """The schemas that test an axiom, or all of them."""
     if axiom is not None and axiom not in TARGETS:
         raise unknown("axiom", axiom, TARGETS)
-    return (PLAN,) if axiom == NARROW else tuple(f for f in FORMS if axiom in (None, f.axiom))
+    return (PLAN,) if axiom == NARROW else tuple(f for f in SCHEMAS if axiom in (None, f.axiom))

@@ -4,23 +4,20 @@ Only the sign of an answer is used, so nothing rests on how the agent reports it
 measured with the ruler: the lotteries between the agent's worst outcome, at 0, and its best, at 1.
 """
 
-import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
-from numbers import Integral
 from typing import Any
-
-import numpy as np
 
 from axioms.preferences.acts import Act, Lottery
 from axioms.preferences.design import Design
-from axioms.support.errors import InputError, located, quoted
+from axioms.support.errors import InputError, located
 from axioms.support.numbers import chance
-from bayescheck.audit.transcript import Answer, Event, Question, event_text
+from bayescheck.audit.respondent import Respondent
+from bayescheck.audit.scenario import Scenario, Start, listed_events
+from bayescheck.audit.transcript import Answer, Event, Query
 from representations.models.beliefs import read_event
-from representations.models.model import Agent
 
 Labels = Iterable[Hashable]
 HALF = Fraction(1, 2)
@@ -28,40 +25,26 @@ MAX_MARGIN = Fraction(1, 100)
 _MARGINS = [Fraction(1, 10**digits) for digits in range(7, 2, -1)]
 
 
-class OutOfQueries(Exception):
-    """The budget is spent."""
+class Declined(Exception):
+    """The agent gave no answer, and this way of asking needs them all."""
 
 
 class Interview:
     """No question is put twice. `events` is None when the agent can be told any event."""
 
-    def __init__(
-        self,
-        agent: Agent,
-        states: Labels | None,
-        outcomes: Labels | None,
-        events: Iterable[Any] | None,
-        margin: object,
-        budget: float = math.inf,
-    ) -> None:
-        if not callable(agent):
-            raise InputError("the agent should be a function compare(f, g, event).")
-        self.agent, self.budget = agent, budget
-        self.design = Design(
-            _own(agent, "states", states),
-            _own(agent, "outcomes", outcomes),
-            assume={"utility": "any"},
-        )
+    def __init__(self, respondent: Respondent, margin: Fraction | None) -> None:
+        self.respondent, self.design = respondent, respondent.scenario.design
         self.everything: Event = frozenset(self.design.states)
-        self.events = None if events is None else self._read_events(events)
-        self._stated_margin = None if margin is None else _read_margin(margin)
-        self._signs: dict[Question, int] = {}
+        news = respondent.scenario.starts[0].news
+        self.events = None if news is None else [self.everything, *news]
+        self._stated_margin = margin
+        self._signs: dict[Query, int | None] = {}
         self._extremes: dict[Event, tuple[Any, Any]] = {}
         self._rulers: dict[tuple[Any, Fraction | int], Act] = {}
 
     @property
     def queries(self) -> int:
-        return len(self._signs)
+        return self.respondent.queries
 
     def all_events(self) -> list[Event]:
         """Ω, and then the other events that the agent can be told."""
@@ -76,16 +59,16 @@ class Interview:
 
     def ask(self, left: Act, right: Act, event: Event) -> int:
         """1 if the agent prefers the left act, -1 if the right, and 0 for a tie."""
-        question = Question(left, right, event)
-        sign = self._signs.get(question)
+        query = Query(left, right, event)
+        sign = self._signs.get(query)
+        if sign is None and query not in self._signs:
+            sign = self._signs[query] = self.respondent.ask([query], "search")[0]
         if sign is None:
-            if self.queries >= self.budget:
-                raise OutOfQueries
-            sign = self._signs[question] = self._put(question)
+            raise Declined
         return sign
 
     def answer(self, left: Act, right: Act, event: Event) -> Answer:
-        return Answer(Question(left, right, event), self.ask(left, right, event))
+        return Answer(Query(left, right, event), self.ask(left, right, event))
 
     def constant(self, prize: Any) -> Act:
         return Act.constant(self.design.states, prize)
@@ -141,23 +124,34 @@ class Interview:
         )
 
     def is_firm(self, answer: Answer, margin: Fraction) -> bool:
-        """Whether a strict preference would put at least this margin between a Bayesian's values.
+        return self.firmness(answer, margin) is not None
+
+    def firmness(self, answer: Answer, margin: Fraction) -> list[Answer] | None:
+        """Answers that put at least this margin between a Bayesian's values, if there are any.
 
         Either the loser is below the middle of the ruler and still loses when mixed with a little
         of the best outcome, or the winner is above it and still wins with a little of the worst.
         """
         (left, right, event), sign = answer
         if not sign or not margin:
-            return bool(sign)
+            return [] if sign else None
 
-        def lead(winner: Act, loser: Act) -> int:
-            return self.ask(winner, loser, event) if sign > 0 else -self.ask(loser, winner, event)
+        def lead(winner: Act, loser: Act) -> Answer:
+            return self.answer(*(winner, loser)[::sign], event)  # type: ignore[call-arg]
 
         winner, loser = (left, right)[::sign]
         worst, middle, best = (self.ruler(level, event) for level in (0, HALF, 1))
-        return (lead(winner, best.mix(loser, 2 * margin)) > 0 and lead(middle, loser) >= 0) or (
-            lead(worst.mix(winner, 2 * margin), loser) > 0 and lead(winner, middle) >= 0
-        )
+        for is_low in (True, False):
+            closer = (
+                (winner, best.mix(loser, 2 * margin))
+                if is_low
+                else (worst.mix(winner, 2 * margin), loser)
+            )
+            if (clear := lead(*closer)).sign == sign:
+                side = lead(middle, loser) if is_low else lead(winner, middle)
+                if side.sign != -sign:
+                    return [clear, side, self.answer(best, worst, event)]
+        return None
 
     def _sees(self, step: Fraction) -> bool:
         at = self.everything
@@ -168,36 +162,23 @@ class Interview:
     def _prefers(self, one: Any, other: Any, event: Event) -> int:
         return self.ask(self.constant(one), self.constant(other), event)
 
-    def _put(self, question: Question) -> int:
-        try:
-            return _sign(self.agent(*question))
-        except Exception as error:
-            left, right, event = question
-            given = event_text(self.design, event)
-            error.add_note(f"The agent was asked to compare {left} with {right}, given {given}.")
-            if isinstance(error, TypeError):
-                error.add_note("An agent is compare(f, g, event). by_value adapts value(f, event).")
-            if isinstance(error, ZeroDivisionError):
-                error.add_note("A null event needs a belief too, unless `events` leaves it out.")
-            raise
 
-    def _read_events(self, events: Iterable[Any]) -> list[Event]:
+def scenario_of(
+    agent: object, states: Labels | None, outcomes: Labels | None, events: Iterable[Any] | None
+) -> Scenario:
+    """The scenario that assumes nothing, not even an order of outcomes."""
+    labels = _own(agent, "states", states), _own(agent, "outcomes", outcomes)
+    design = Design(*labels, assume={"utility": "any"})
+    everything, news = frozenset(design.states), None
+    if events is not None:
         with located("events"):
-            if isinstance(events, str) or not isinstance(events, Iterable):
-                raise InputError('this should be a list of events, like [{"a", "b"}, {"c"}].')
-            listed = events.values() if isinstance(events, Mapping) else events
-            read = {read_event(event, self.design.states) for event in listed} - {self.everything}
-        places = {state: place for place, state in enumerate(self.design.states)}
-        return [self.everything, *sorted(read, key=lambda e: sorted(map(places.__getitem__, e)))]
+            read = {read_event(event, design.states) for event in listed_events(events)}
+        places = {state: place for place, state in enumerate(design.states)}
+        news = sorted(read - {everything}, key=lambda e: sorted(map(places.__getitem__, e)))
+    return Scenario(design, [Start(everything, news)])
 
 
-def whole_number(name: str, value: object, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} should be a whole number, {least} or more, not {quoted(value)}.")
-    return int(value)
-
-
-def _own(agent: Agent, name: str, stated: Labels | None) -> Labels:
+def _own(agent: object, name: str, stated: Labels | None) -> Labels:
     """The states or outcomes as stated, or else a model's own."""
     labels = getattr(agent, name, None) if stated is None else stated
     if labels is None:
@@ -205,19 +186,10 @@ def _own(agent: Agent, name: str, stated: Labels | None) -> Labels:
     return sorted(labels, key=str) if isinstance(labels, set | frozenset) else labels
 
 
-def _read_margin(margin: object) -> Fraction:
+def read_margin(margin: object) -> Fraction | None:
+    if margin is None:
+        return None
     with located("margin"):
         if (number := chance(margin)) > MAX_MARGIN:
             raise InputError(f"it can be at most {MAX_MARGIN}.")
         return number
-
-
-def _sign(answer: Any) -> int:
-    if not isinstance(answer, bool | np.bool_ | str | None):
-        for sign, holds in ((0, answer == 0), (1, answer > 0), (-1, answer < 0)):
-            if holds:
-                return sign
-    raise InputError(
-        f"the agent answered {answer!r}. It should answer with a number: positive for f, negative "
-        "for g, and 0 for a tie. If it cannot be told some events, list the others as `events`."
-    )

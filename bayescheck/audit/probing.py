@@ -12,7 +12,7 @@ from itertools import count, islice
 from axioms.preferences.acts import Act
 from bayescheck.audit.breaches import Breach, broken_loop, find_breach, first_can_count
 from bayescheck.audit.draws import Draws
-from bayescheck.audit.instances import TASTES, TRIPLE, Form, Instance
+from bayescheck.audit.instances import TASTES, TRIPLE, Instance, Schema
 from bayescheck.audit.interview import Interview
 from bayescheck.audit.transcript import Event
 
@@ -24,10 +24,12 @@ Bracket = tuple[Fraction, Fraction]
 
 
 class Prober:
-    def __init__(self, interview: Interview, forms: tuple[Form, ...], seed: int) -> None:
-        self.interview, self.forms = interview, forms
+    def __init__(
+        self, interview: Interview, schemas: tuple[Schema, ...], seed: int, visited: set[Event]
+    ) -> None:
+        self.interview, self.schemas = interview, schemas
         self.draws = Draws(interview.design, seed)
-        self.visited: set[Event] = set()
+        self.visited = visited
         self._prices: dict[Act, Bracket] = {}
 
     def breaches(self) -> Iterator[Breach]:
@@ -54,33 +56,33 @@ class Prober:
 
     def _at(self, event: Event, constants: list[Act], is_first: bool) -> Iterator[Breach | None]:
         interview, draws, random = self.interview, self.draws, self.draws.random
-        forms = [f for f in self.forms if event != interview.everything or not f.needs_news]
-        if not forms:
+        schemas = [f for f in self.schemas if event != interview.everything or not f.needs_news]
+        if not schemas:
             return
         worst, best = interview.ruler(0, event), interview.ruler(1, event)
         if is_first:
             f = draws.staircase(event, *interview.extremes(event))
         else:
             f = random.choice([best.splice(draws.part(event), worst), draws.any_act()])
-        for form in forms:
+        for schema in schemas:
             h = random.choice([worst, best, draws.any_act(), draws.any_act()])
             part = draws.part(random.choice([event, interview.everything]))
             weight = Fraction(1, random.choice([2, 2, 3, 10]))
-            instance = Instance(form, event, f, draws.any_act(), h, part, weight)
+            instance = Instance(schema, event, f, draws.any_act(), h, part, weight)
             # Dear or blunt tries are made now and then, unless they are all there is to do.
-            is_extra = random.random() < 2 / len(forms)
-            if form.on_constants:
-                if form is TASTES or is_extra:
+            is_extra = random.random() < 2 / len(schemas)
+            if schema.on_constants:
+                if schema is TASTES or is_extra:
                     yield find_breach(interview, replace(instance, f=best, g=worst))
-                for constant in constants if form is TASTES else [random.choice(constants)]:
+                for constant in constants if schema is TASTES else [random.choice(constants)]:
                     yield from self._near_price(replace(instance, f=constant))
                 continue
-            if is_extra or "g" not in form.uses:
+            if is_extra or "g" not in schema.uses:
                 yield find_breach(interview, instance)
-            if form is TRIPLE:
+            if schema is TRIPLE:
                 for third in self._equals(f, draws.any_act(), event) if is_extra else ():
                     yield from self._near_price(replace(instance, h=third))
-            elif "g" in form.uses:
+            elif "g" in schema.uses:
                 yield from self._near_price(instance)
 
     def _near_price(self, instance: Instance) -> Iterator[Breach | None]:
@@ -128,7 +130,7 @@ class Prober:
 
 def slid(interview: Interview, instance: Instance, level: Fraction) -> Instance:
     """The instance with g at this level on the ruler of its first question."""
-    at = interview.everything if instance.form is TASTES else instance.event
+    at = interview.everything if instance.schema is TASTES else instance.event
     return replace(instance, g=interview.ruler(level, at))
 
 

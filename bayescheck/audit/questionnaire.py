@@ -1,117 +1,184 @@
-"""A fixed table of questions that tests every axiom, for subjects who answer offline."""
+"""A fixed table of questions that tests every axiom, for subjects who answer offline.
 
-import json
-import os
-from collections.abc import Iterator
+An axiom says that two questions must be answered alike. A subject who is indifferent and has to
+choose could answer them differently with no fault, so no comparison is asked in two guises. In
+place of g against f, the second asks about g⁺, which has one point more chance of the best outcome
+in every state, and a third asks about g⁺ against g. A strict cycle through the three breaks the
+axiom, and no Bayesian is indifferent on more than one of them, even if the news is null.
+"""
+
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from fractions import Fraction
-from itertools import cycle, islice
 from typing import Any
 
 from axioms.preferences.acts import Act, Lottery
-from axioms.preferences.design import Design
-from axioms.support.errors import InputError, located
-from axioms.support.numbers import fraction_text
+from axioms.support.errors import InputError
+from axioms.support.numbers import whole_number
+from axioms.support.seeds import Seed, seed_number
 from bayescheck.audit import instances
-from bayescheck.audit.draws import Draws
+from bayescheck.audit.draws import Draws, cycle_news
 from bayescheck.audit.instances import Instance
-from bayescheck.audit.interview import whole_number
-from bayescheck.audit.plain_words import in_words
-from bayescheck.audit.transcript import Event, Question, in_order
+from bayescheck.audit.prompts import FOR_PEOPLE, Prompter, Wording
+from bayescheck.audit.scenario import DesignSource, Scenario, Start
+from bayescheck.audit.table import cells, one_line
+from bayescheck.audit.transcript import Event, Query, in_order
 from bayescheck.files.disk import FilePath
-from bayescheck.files.families import design_from, read_design_file
 
 MAX_STATES = 200
 MAX_ROUNDS = 1000
+MAX_ROWS = 100_000
+_POINT = Fraction(1, 100)
+# With their neighbours, these per cents are no simple fractions, so few subjects tie at them.
+_LEVELS = [level for level in range(3, 98) if level % 10 in (2, 8)]
+_SPREAD = 20  # per cent from the likely price, within which a level is drawn
+_ASIDE = Fraction(5, 100)  # from that price, which leaves room for the extra point
+_TRIES = 8  # for a level that repeats no earlier comparison
 
 
-def questions(design: Design | FilePath, seed: int = 0, rounds: int = 4) -> list[dict[str, str]]:
-    """Shuffled rows whose `choice` is blank. Each round has an instance of every axiom.
+def questions(
+    design: DesignSource,
+    seed: Seed = 0,
+    rounds: int = 4,
+    *,
+    repeats: int = 1,
+    both_orders: bool = False,
+    events: Iterable[Any] | None = None,
+    wording: Wording | FilePath | None = None,
+) -> list[dict[str, str]]:
+    """Shuffled rows whose `choice` is blank, and which need nothing but the design to be checked.
 
-    Acts and events are written out, so the filled-in rows need nothing but the design.
+    Args:
+        design: A design, its file or its data.
+        seed: Chooses the questions.
+        rounds: Each has a test of every axiom.
+        repeats: How often each question is asked.
+        both_orders: Whether each is also asked with its sides swapped.
+        events: The news that subjects can be told; by default, the design's own.
+        wording: A `Wording`, or its file.
 
-    >>> list(questions(Design(["rain", "sun"], [0, 10]))[0])
+    >>> list(questions({"states": ["rain", "sun"], "outcomes": [0, 10]})[0])
     ['number', 'question', 'choice', 'given', 'left', 'right']
     """
-    if not isinstance(design, Design):
-        with located(os.fspath(design)):
-            design = design_from(read_design_file(design))
-    if not 2 <= len(design.states) <= MAX_STATES:
-        raise InputError(
-            f"questions take from 2 to {MAX_STATES} states, not {len(design.states):,}."
-        )
-    if whole_number("rounds", rounds, 1) > MAX_ROUNDS:
+    scenario = Scenario.read(design, events)
+    prompter = Prompter(scenario, Wording.read(wording), FOR_PEOPLE)
+    if not 2 <= (size := len(scenario.design.states)) <= MAX_STATES:
+        raise InputError(f"questions take from 2 to {MAX_STATES} states, not {size:,}.")
+    rounds, repeats = whole_number("rounds", rounds, 1), whole_number("repeats", repeats, 1)
+    if rounds > MAX_ROUNDS:
         raise InputError(f"there can be at most {MAX_ROUNDS:,} rounds.")
-    draws = Draws(design, whole_number("seed", seed, 0))
-    distinct: dict[Any, Question] = {}
-    for number, event in zip(range(rounds), _news(draws), strict=False):
-        for instance in _round(draws, event, number):
-            for question in instance.questions():
-                distinct.setdefault((frozenset(question[:2]), question.event), question)
-    rows = []
-    for number, question in enumerate(draws.random.sample([*distinct.values()], len(distinct)), 1):
-        left, right = draws.random.sample(question[:2], 2)
-        rows.append(_row(design, number, Question(left, right, question.event)))
-    return rows
+    draws = Draws(scenario.design, seed_number(seed))
+    sheet = _Sheet(scenario, draws)
+    for number, (start, event) in zip(range(rounds), cycle_news(scenario, draws), strict=False):
+        sheet.add_round(start, event, number)
+    if len(sheet.queries) * repeats * (1 + both_orders) > MAX_ROWS:
+        raise InputError(f"that makes more than {MAX_ROWS:,} rows. Ask for fewer repeats.")
+    asked = []
+    for query in [*sheet.queries.values()] * repeats:
+        orders = [query, query.swapped()]
+        asked += orders if both_orders else [draws.random.choice(orders)]
+    draws.random.shuffle(asked)
+    return [
+        {"number": str(number), "question": one_line(prompter(query)), "choice": ""}
+        | cells(scenario.design, query)
+        for number, query in enumerate(asked, 1)
+    ]
 
 
-def _news(draws: Draws) -> Iterator[Event]:
-    """The design's own events, in turn with random ones that leave something to believe."""
-    design, random = draws.design, draws.random
-    everything = frozenset(design.states)
-    names = design.events.names[len(design.states) + 1 :]
-    own = [event for event in map(design.event, names) if event != everything]
-    turns = cycle(random.sample(own, len(own)))
-    while True:
-        yield from islice(turns, 1)
-        size = random.randint(min(2, len(everything) - 1), len(everything) - 1)
-        yield frozenset(random.sample(design.states, size))
+class _Sheet:
+    """`queries` holds each question under its sides and event."""
+
+    def __init__(self, scenario: Scenario, draws: Draws) -> None:
+        self.scenario, self.design, self.draws = scenario, scenario.design, draws
+        design = self.design
+        self.ranked = [design.outcomes[x] for x in design.order or range(len(design.outcomes))]
+        self.worst, self.best = (Act.constant(design.states, self.ranked[end]) for end in (0, -1))
+        self.queries: dict[Hashable, Query] = {}
+        self._guises: dict[Hashable, Hashable] = {}
+
+    def add_round(self, start: Start, event: Event, number: int) -> None:
+        worst, best, random = self.worst, self.best, self.draws.random
+        part = self.draws.bet(start.parts(event), event)
+        bet = best.splice(part, worst)
+        on_news = Instance(instances.PLAN, event, bet, bet, worst, part, setting=start.event)
+        ends = [worst, best]
+        if event != start.event:
+            # The first catches a bet that the news makes too cheap, the second one too dear.
+            for h, side in ((worst, -1), (best, 1)):
+                self._add(replace(on_news, h=h), self._price(part, event) + side * _ASIDE)
+            twins = replace(on_news, schema=instances.TWINS, h=ends[number % 2])
+            self._add(twins, Fraction(1, 2))
+
+        at = event if number % 2 else start.event
+        on_bet = replace(on_news, event=at, h=random.choice(ends))
+        self._add(replace(on_bet, schema=instances.MIXTURES), self._price(part, at))
+        opposite = worst.splice(part, self._chance(random.choice(_LEVELS[-4:]) + 1))
+        self._add(replace(on_bet, schema=instances.TRIPLE, h=opposite), self._price(part, at))
+
+        rank = random.randrange(1, max(2, len(self.ranked) - 1))
+        sure = replace(on_bet, f=Act.constant(self.design.states, self.ranked[rank]))
+        worth = Fraction(rank, len(self.ranked) - 1)
+        self._add(replace(sure, schema=instances.DOMINANCE), worth)
+        if event != start.event:
+            self._add(replace(sure, schema=instances.TASTES, event=event), worth)
+
+    def _price(self, part: Event, event: Event) -> Fraction:
+        stated = self.scenario.stated_chance(part, event)
+        return Fraction(len(part & event), len(event)) if stated is None else stated
+
+    def _chance(self, level: int) -> Act:
+        return self.best.mix(self.worst, level * _POINT)
+
+    def _add(self, instance: Instance, price: Fraction) -> None:
+        """The instance's questions, with g at a level near the price."""
+        jitter = self.draws.random.random
+        near = sorted(_LEVELS, key=lambda level: abs(level - 100 * price) + _SPREAD * jitter())
+        for level in near[:_TRIES]:
+            asked, links = self._loosened(replace(instance, g=self._chance(level)))
+            guises = {self._stakes(query): _sides(query) for query in asked}
+            if len(guises) == len(asked) and all(
+                self._guises.get(stakes, sides) == sides for stakes, sides in guises.items()
+            ):
+                self._guises |= guises
+                self.queries |= {_sides(query): query for query in asked + links}
+                return
+
+    def _loosened(self, instance: Instance) -> tuple[list[Query], list[Query]]:
+        """The loop with one act moved by a point, and the question that links it to the old act."""
+        if instance.schema is instances.TWINS:
+            other = self.best if instance.h == self.worst else self.worst
+            ends = (instance.g.splice(instance.event, h) for h in (instance.h, other))
+            *kept, last = [Query(next(ends), next(ends), instance.event)]
+        else:
+            *kept, last = instance.questions()
+        if instance.schema is instances.TRIPLE:
+            return [*kept, last], []  # three different comparisons already
+        steps = self.draws.random.sample([_POINT, -_POINT], 2)
+        moved = next(filter(None, (self._moved(last.left, step) for step in steps)))
+        return [*kept, last._replace(left=moved)], [Query(moved, last.left, last.event)]
+
+    def _moved(self, act: Act, step: Fraction) -> Act | None:
+        worst, best = self.ranked[0], self.ranked[-1]
+        levels = {state: lottery[best] + step for state, lottery in act.items()}
+        if not all(0 <= level <= 1 for level in levels.values()):
+            return None
+        return Act({state: Lottery({worst: 1 - p, best: p}) for state, p in levels.items()})
+
+    def _stakes(self, query: Query) -> Hashable:
+        """The same for two questions whose acts differ in proportion, on which ties coincide."""
+        left, right, event = query
+        gaps = {
+            state: [left[state][x] - right[state][x] for x in self.ranked]
+            for state in in_order(self.design, event)
+        }
+        scale = next((gap for row in gaps.values() for gap in row if gap), 1)
+        rows = {state: tuple(gap / scale for gap in row) for state, row in gaps.items() if any(row)}
+        distinct = set(rows.values())
+        if len(distinct) > 1:
+            return frozenset(rows.items())
+        # With the same gap in every state beliefs play no part, and two outcomes never tie.
+        return next((row for row in distinct if sum(map(bool, row)) > 2), _sides(query))
 
 
-def _round(draws: Draws, event: Event, number: int) -> Iterator[Instance]:
-    """Bets within the event, against each other and against chances near an even-handed price."""
-    design, random = draws.design, draws.random
-    everything = frozenset(design.states)
-    ranked = [design.outcomes[x] for x in design.order or range(len(design.outcomes))]
-    worst, best = (Act.constant(design.states, ranked[end]) for end in (0, -1))
-
-    def near(share: Fraction) -> Act:
-        twentieths = round(20 * share) + random.choice([-4, -2, -1, -1, 1, 1, 2, 4])
-        return best.mix(worst, Fraction(min(19, max(1, twentieths)), 20))
-
-    part = draws.part(event)
-    bet, rival = best.splice(part, worst), best.splice(event - part, worst)
-    price = near(Fraction(len(part), len(event)))
-    on_news = Instance(instances.PLAN_ON_G, event, bet, price, rival, part)
-    yield on_news
-    yield from (replace(on_news, form=instances.PLAN, g=rival, h=h) for h in (worst, best))
-    yield replace(on_news, form=instances.TWINS, h=best)
-
-    if number % 2 == 0:
-        opposite = worst.splice(part, best)
-        price = near(Fraction(len(part), len(everything)))
-        on_news = replace(on_news, event=everything, g=price, h=opposite)
-    yield from (replace(on_news, form=form) for form in (instances.MIXTURES, instances.TRIPLE))
-
-    rank = random.randrange(1, max(2, len(ranked) - 1))
-    sure, risky = Act.constant(design.states, ranked[rank]), near(Fraction(rank, len(ranked) - 1))
-    tastes = Instance(instances.TASTES, event, sure, risky, random.choice([worst, best]), part)
-    yield tastes
-    yield replace(tastes, form=instances.DOMINANCE, event=on_news.event)
-
-
-def _row(design: Design, number: int, question: Question) -> dict[str, str]:
-    def prize(lottery: Lottery) -> Any:
-        chances = {str(x): fraction_text(lottery[x]) for x in design.outcomes if x in lottery}
-        return chances if len(chances) > 1 else next(iter(chances))
-
-    left, right = ([prize(act[state]) for state in design.states] for act in question[:2])
-    given = [str(state) for state in in_order(design, question.event)]
-    return {
-        "number": str(number),
-        "question": in_words(design, question),
-        "choice": "",
-        "given": "" if len(given) == len(design.states) else json.dumps(given, ensure_ascii=False),
-        "left": json.dumps(left, ensure_ascii=False),
-        "right": json.dumps(right, ensure_ascii=False),
-    }
+def _sides(query: Query) -> Hashable:
+    return frozenset(query[:2]), query.event

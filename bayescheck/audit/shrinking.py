@@ -9,9 +9,10 @@ from typing import Any
 
 from axioms.preferences.acts import Act, Lottery
 from bayescheck.audit.breaches import Breach, find_breach
-from bayescheck.audit.instances import MIXTURES, PLAN, TRIPLE, Form, Instance
-from bayescheck.audit.interview import HALF, Interview, OutOfQueries
+from bayescheck.audit.instances import MIXTURES, PLAN, TRIPLE, Instance, Schema
+from bayescheck.audit.interview import HALF, Declined, Interview
 from bayescheck.audit.probing import slid
+from bayescheck.audit.respondent import OutOfQueries
 from bayescheck.audit.stern_brocot import stern_brocot
 from bayescheck.audit.transcript import Event, in_order
 
@@ -19,16 +20,16 @@ _MAX_BETS = 120
 _FEW_EVENTS = 15
 
 
-def shrink(interview: Interview, breach: Breach, forms: tuple[Form, ...]) -> Breach:
+def shrink(interview: Interview, breach: Breach, schemas: tuple[Schema, ...]) -> Breach:
     """A breach of the same axiom that no single change simplifies, if the budget lasts."""
-    forms = tuple(form for form in forms if form.axiom == breach.instance.form.axiom)
+    schemas = tuple(schema for schema in schemas if schema.axiom == breach.instance.schema.axiom)
     tried: set[Instance] = set()
-    with suppress(OutOfQueries):
+    with suppress(OutOfQueries, Declined):
         improved = True
         while improved:
             improved = False
-            nearby = _candidates(interview, breach.instance, forms)
-            bets = islice(_bets(interview, breach.instance, forms), _MAX_BETS)
+            nearby = _candidates(interview, breach.instance, schemas)
+            bets = islice(_bets(interview, breach.instance, schemas), _MAX_BETS)
             for candidate, reach in chain(zip(nearby, repeat(_reach(breach))), bets):
                 if candidate not in tried:
                     tried.add(candidate)
@@ -42,14 +43,14 @@ def shrink(interview: Interview, breach: Breach, forms: tuple[Form, ...]) -> Bre
 
 def _size(interview: Interview, breach: Breach) -> tuple[Any, ...]:
     """Fewer comparisons first, then strict ones, sure outcomes, small denominators, few prizes."""
-    acts = {act for answer in breach.answers for act in answer.question[:2]}
+    acts = {act for answer in breach.answers for act in answer.query[:2]}
     lotteries = {lottery for act in acts for lottery in act.values() if len(lottery) > 1}
     worst, best = interview.extremes(interview.everything)
     event = breach.instance.event
     return (
         len(breach.answers),
         not breach.decisive,
-        breach.instance.form is not PLAN,
+        breach.instance.schema is not PLAN,
         len(lotteries),
         sum(len(lottery) * _denominator(lottery) for lottery in lotteries),
         len(acts),
@@ -72,7 +73,7 @@ def _attempts(interview: Interview, instance: Instance, reach: int) -> Iterator[
     """Breaches of the instance as it is, and with g at the simplest levels that give one."""
     if breach := find_breach(interview, instance):
         yield breach
-    if "g" not in instance.form.uses:
+    if "g" not in instance.schema.uses:
         return
     found: list[Breach] = []
 
@@ -94,51 +95,53 @@ def _attempts(interview: Interview, instance: Instance, reach: int) -> Iterator[
 
 
 def _candidates(
-    interview: Interview, instance: Instance, forms: tuple[Form, ...]
+    interview: Interview, instance: Instance, schemas: tuple[Schema, ...]
 ) -> Iterator[Instance]:
     """The instance itself, and then simpler ones, the boldest changes first."""
-    form, event = instance.form, instance.event
+    schema, event = instance.schema, instance.event
     worst, best = interview.ruler(0, event), interview.ruler(1, event)
-    acts = [name for name in ("f", "h", "g") if name in form.uses]
+    acts = [name for name in ("f", "h", "g") if name in schema.uses]
     yield instance
-    for other in forms:
+    for other in schemas:
         if other is not TRIPLE:
-            yield from (replace(instance, form=other, h=h) for h in (instance.h, worst, best))
-    if not form.needs_news:
+            yield from (replace(instance, schema=other, h=h) for h in (instance.h, worst, best))
+    if not schema.needs_news:
         yield replace(instance, event=interview.everything)
-    if "weight" in form.uses:
+    if "weight" in schema.uses:
         yield replace(instance, weight=HALF)
     for name in acts:
         for act in _bolder(interview, getattr(instance, name), event):
-            if name == "h" or not form.on_constants or len(set(act.values())) == 1:
+            if name == "h" or not schema.on_constants or len(set(act.values())) == 1:
                 yield replace(instance, **{name: act})  # type: ignore[arg-type]
     for states in _chunks(in_order(interview.design, event)):
         smaller = event.difference(states)
         if smaller and (interview.events is None or smaller in interview.events):
             yield replace(instance, event=smaller)
-    for states in _chunks(in_order(interview.design, instance.part)) if "part" in form.uses else ():
+    for states in (
+        _chunks(in_order(interview.design, instance.part)) if "part" in schema.uses else ()
+    ):
         if smaller := instance.part.difference(states):
             yield replace(instance, part=smaller)
     for name in acts:
         act = getattr(instance, name)
-        if name == "h" or (not form.on_constants and (name == "f" or len(set(act.values())) > 1)):
+        if name == "h" or (not schema.on_constants and (name == "f" or len(set(act.values())) > 1)):
             for states in _chunks(list(interview.design.states)):
                 for sure in (worst, best):
                     yield replace(instance, **{name: sure.splice(states, act)})  # type: ignore[arg-type]
 
 
 def _bets(
-    interview: Interview, instance: Instance, forms: tuple[Form, ...]
+    interview: Interview, instance: Instance, schemas: tuple[Schema, ...]
 ) -> Iterator[tuple[Instance, int]]:
     """Textbook instances, from bets on two states, which small changes may never lead to.
 
     Each comes with the largest denominator to try for g.
     """
-    form = PLAN if PLAN in forms else instance.form
-    if form not in (PLAN, MIXTURES):
+    schema = PLAN if PLAN in schemas else instance.schema
+    if schema not in (PLAN, MIXTURES):
         return
     events = [instance.event, interview.everything]
-    if form is PLAN:
+    if schema is PLAN:
         events = (
             interview.all_events()[1:] if interview.event_count() <= _FEW_EVENTS else events[:1]
         )
@@ -146,11 +149,11 @@ def _bets(
         worst, best = interview.ruler(0, event), interview.ruler(1, event)
         for one, other in permutations(in_order(interview.design, event), 2):
             f, g = best.splice([one], worst), best.splice([other], worst)
-            plain = replace(instance, form=form, event=event, f=f, g=g, weight=HALF)
-            if form is PLAN:
-                yield from ((replace(plain, h=h), 0) for h in (worst, best))
+            textbook = replace(instance, schema=schema, event=event, f=f, g=g, weight=HALF)
+            if schema is PLAN:
+                yield from ((replace(textbook, h=h), 0) for h in (worst, best))
             else:
-                yield replace(plain, h=g), 12
+                yield replace(textbook, h=g), 12
 
 
 def _bolder(interview: Interview, act: Act, event: Event) -> Iterator[Act]:

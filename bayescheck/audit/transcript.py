@@ -1,32 +1,40 @@
 """Questions, answers, and the family that they make."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain, count
 from typing import Any, NamedTuple
 
 from axioms.preferences.acts import Act
 from axioms.preferences.design import Design
 from axioms.preferences.family import Family
-from axioms.support.relation import STRICT, TIE
+from axioms.support.relation import STRICT, TIE, WEAK
 
 Event = frozenset[Any]
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
+    """Two acts to compare after learning an event: the arguments of an agent."""
+
     left: Act
     right: Act
     event: Event
+
+    def swapped(self) -> "Query":
+        return Query(self.right, self.left, self.event)
 
 
 class Answer(NamedTuple):
     """`sign` is 1 for the left act, -1 for the right, and 0 for a tie."""
 
-    question: Question
+    query: Query
     sign: int
 
 
-def to_family(design: Design, answers: Iterable[Answer]) -> Family:
-    """The answers as a family. Acts are named from f, lotteries from p and events from A."""
+def to_family(design: Design, answers: Iterable[Answer], weak: Container[Answer] = ()) -> Family:
+    """The answers as a family. Acts are named from f, lotteries from p and events from A.
+
+    An answer in `weak` says only that the act chosen is at least as good.
+    """
     design = design.copy()
     act_names, lottery_names, event_names = _names("fghk"), _names("pqr"), _names("ABC")
     numbers: dict[Any, int] = {}
@@ -40,11 +48,13 @@ def to_family(design: Design, answers: Iterable[Answer]) -> Family:
         return _named(design.acts, meaning, fresh, design.events)
 
     links = []
-    for (left, right, event), sign in answers:
+    for answer in answers:
+        (left, right, event), sign = answer
+        relation = TIE if not sign else WEAK if answer in weak else STRICT
         better, worse = (right, left) if sign < 0 else (left, right)
         members = frozenset(i for i, state in enumerate(design.states) if state in event)
         given = _named(design.events, members, event_names, design.acts)
-        links.append((act_number(better), STRICT if sign else TIE, act_number(worse), given))
+        links.append((act_number(better), relation, act_number(worse), given))
     return Family(design, links)
 
 
@@ -52,9 +62,10 @@ def describe(family: Family) -> str:
     """The comparisons, and then what each name in them stands for."""
     design = family.design
     lines = [str(comparison) for comparison in family]
-    for name in design.events.names[len(design.states) + 1 :]:
+    used = {name for each in family for name in (each.left, each.right, each.given)}
+    for name in filter(used.__contains__, design.events.names[len(design.states) + 1 :]):
         lines.append(f"  {name} = {event_text(design, design.event(name))}")
-    for name in design.acts.names[len(design.outcomes) :]:
+    for name in filter(used.__contains__, design.acts.names[len(design.outcomes) :]):
         act = design.act(name)
         prizes = set(act.values())
         lines.append(f"  {name} = {prizes.pop() if len(prizes) == 1 else act}")

@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from axioms.support.errors import InputError
+from bayescheck.cli.audit import audit
 from bayescheck.cli.check import check
 from bayescheck.cli.diffusion import diffusion
 from bayescheck.cli.fit import fit
@@ -93,4 +94,5 @@ main.add_command(verify)
 main.add_command(power)
 main.add_command(init)
 main.add_command(questions)
+main.add_command(audit)
 main.add_command(diffusion)

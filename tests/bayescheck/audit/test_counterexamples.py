@@ -95,7 +95,6 @@ def numb_at_one_event(f, g, event):
     [
         (regret, "ordering", 3),
         (thick_ties, "ordering", 3),
-        (lambda f, g, event: 1, "ordering", 1),
         (numb_at_one_event, "constant_act_consistency", 2),
         (by_value(lambda act, event: min(payoff(act, s) for s in event)), "dynamic_consistency", 3),
         (by_value(lambda act, _: min(UTILITY[x] for x in act[STATES[0]])), "independence", 2),
@@ -177,7 +176,7 @@ def test_the_seed_alone_decides_the_result():
     assert run("1") == run("2")
 
 
-@pytest.mark.parametrize("answer", [True, np.False_, None, "left", float("nan")])
+@pytest.mark.parametrize("answer", [True, np.False_, "left", float("nan")])
 def test_an_answer_without_a_sign_is_refused(answer):
     with pytest.raises(InputError, match="answer with a number"):
         find_counterexample(lambda f, g, event: answer, STATES, OUTCOMES)
@@ -197,7 +196,10 @@ def test_the_agents_own_error_says_what_was_asked():
         ({"queries": 0}, "1 or more"),
         ({"queries": 2}, "too few"),
         ({"margin": 0.5}, "at most"),
-        ({"seed": None}, "whole number"),
+        ({"seed": -1}, "whole number"),
+        ({"confidence": 1}, "less than 1"),
+        ({"confidence": 99}, "99%"),
+        ({"whole_percent": True, "margin": 0}, "cannot be set"),
         ({"events": [["a_green"]]}, "unknown state"),
     ],
 )

@@ -96,8 +96,6 @@ def test_a_posterior_is_the_one_held_at_its_event():
     [
         (models.maxmin([PRIOR, dict.fromkeys(PRIOR, "1/3")], UTILITY), "add up to 5/6"),
         (lambda f, g, event: 0, "ranked alike"),
-        (lambda f, g, event: 1, "named first"),
-        (lambda f, g, event: -1, "not preferred"),
         (
             models.state_dependent(PRIOR, {"a": UTILITY, "b": UTILITY, "c": {**UTILITY, "z": -1}}),
             "outside the best and worst",

@@ -2,15 +2,23 @@ import csv
 import io
 import json
 import random
+import re
+from collections import Counter
+from fractions import Fraction
+from itertools import pairwise
 
 import pytest
-from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import bayescheck
 from bayescheck import Act, Design
-from bayescheck.cli import main
+from bayescheck.audit.language_models import BUNDLED
+from bayescheck.audit.scenario import Scenario
 from bayescheck.files.escaping import csv_text
 from representations import models
+from tests import agents
+from tests.helpers import run
 
 DESIGN = {
     "states": ["red", "black", "yellow"],
@@ -20,10 +28,6 @@ DESIGN = {
 }
 UTILITY = {"lose": 0, "draw": "2/5", "win": 1}
 PRIOR = {"red": "1/3", "black": "1/4", "yellow": "5/12"}
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)))
 
 
 def answered(rows, agent, states):
@@ -86,21 +90,87 @@ def test_one_round_tests_every_axiom_on_any_design(seed):
     assert {finding.status for finding in result.axioms.values()} == {"holds"}
 
 
-def test_the_words_say_what_the_cells_do(design):
-    wanted = {'["win", "lose", "lose"]', '["lose", "win", "lose"]'}
-    rows = bayescheck.questions(design)
-    row = next(
-        r
-        for r in rows
-        if {r["left"], r["right"]} == wanted and "yellow" not in r["given"] and r["given"]
+def test_the_words_say_what_the_cells_do():
+    """An agent that reads only the words answers as one that reads only the cells."""
+    rows = bayescheck.questions(BUNDLED, rounds=8)
+    design = Scenario.read(BUNDLED).design
+    reply = agents.reader()
+    odds = {"rare": (15, 85), "common": (60, 40)}
+    weights = {
+        f"{setting}_{urn}_{ball}": base * (4 if (urn == "A") == (ball == "red") else 1)
+        for setting, pair in odds.items()
+        for urn, base in zip("AB", pair, strict=True)
+        for ball in ("red", "blue")
+    }
+    model = models.bayesian(agents.normalised(weights), {"$0": 0, "$40": 40, "$100": 100})
+    for row in answered(rows, model, design.states):
+        said = reply(row["question"].replace(" Right:", "\nRight:"))
+        assert row["choice"] in (said.strip(".").lower(), "indifferent")
+        assert len(row["question"].split()) < 140
+        assert not re.search(r"\d\.\d|\d/\d|_", row["question"])
+
+
+def test_only_draws_are_news():
+    design = {
+        "signals": {
+            "likelihoods": {"A": {"red": "2/3", "blue": "1/3"}, "B": {"red": "1/2", "blue": "1/2"}},
+            "draws": [2, 1],
+            "next": True,
+        }
+    }
+    text = " ".join(row["question"] for row in bayescheck.questions(design, rounds=9))
+    news = set(re.findall(r"You now learn that (.*?)\.", text))
+    assert len(news) == 9 and not any("urn" in each or "extra" in each for each in news)
+    assert "the first 2 balls are 1 red and 1 blue and the next ball is red" in news
+    assert "Urn A holds 2 red and 1 blue balls." in text
+
+
+def test_repeats_and_both_orders(design):
+    once = bayescheck.questions(design)
+    rows = bayescheck.questions(design, repeats=3, both_orders=True)
+    asked = Counter((row["given"], row["left"], row["right"]) for row in rows)
+    assert len(rows) == 6 * len(once) and set(asked.values()) == {3}
+    assert all((given, right, left) in asked for given, left, right in asked)
+
+
+def test_the_wording_can_be_replaced(design):
+    path = design.with_name("words.toml")
+    path.write_text(
+        'template = "{news} (1) {left} (2) {right} { }"\n'
+        + '[events]\nnot_yellow = "the ball is dark"\n[outcomes]\nwin = "a {left} pony"\n'
     )
-    on_red = 'if red, you get "win"; if black or yellow, you get "lose".'
-    side = "Left" if row["left"].startswith('["win"') else "Right"
-    assert f"{side}: {on_red}" in row["question"]
-    assert (
-        "The chance that it is red is 1/3. You now learn that it is red or black."
-        in row["question"]
-    )
+    text = run("questions", design, "--wording", path).stdout
+    assert "You now learn that the ball is dark. (1)" in text and "a {left} pony" in text
+    for wrong, message in [
+        ('template = "{left} {right}"', "needs {news}"),
+        ('template = "{new} {left} {right}"', 'Did you mean "news"'),
+        ('[events]\nnot_yelow = "x"', 'Did you mean "not_yellow"'),
+    ]:
+        path.write_text(wrong)
+        assert message in run("questions", design, "--wording", path).stderr
+
+
+@settings(max_examples=40)
+@given(st.data(), st.sampled_from([2, 4, 12, 100]), st.integers(0, 99))
+def test_a_bayesian_who_never_says_indifferent_passes(data, scale, seed):
+    """Simple and whole-percent numbers, null states and equal utilities all invite ties."""
+    states, outcomes = list("abcd")[: data.draw(st.integers(2, 4))], [0, 1, 2]
+    cuts = [0, *sorted(data.draw(st.integers(0, scale)) for _ in states[1:]), scale]
+    prior = {
+        state: Fraction(b - a, scale) for state, (a, b) in zip(states, pairwise(cuts), strict=True)
+    }
+    utility = {0: 0, 1: Fraction(data.draw(st.integers(0, scale)), scale), 2: 1}
+    exact = agents.expected_utility(lambda e: agents.conditioned(prior, e), lambda _: utility)
+    coin = random.Random(seed)
+
+    def forced(f, g, event):
+        f, g = ({s: {int(x): p for x, p in act[s].items()} for s in act} for act in (f, g))
+        return exact(f, g, event) or coin.choice([1, -1])
+
+    design = {"states": states, "outcomes": outcomes, "assume": {"utility": "any"}}
+    rows = list(answered(bayescheck.questions(design, seed), forced, states))
+    verdict = bayescheck.check(bayescheck.load_study(design, rows)[0].family).verdict
+    assert verdict == "bayesian" or (verdict == "bayesian-if-null" and 0 in prior.values())
 
 
 def test_the_seed_decides_the_table(design):

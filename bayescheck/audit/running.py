@@ -1,0 +1,115 @@
+"""One audit from start to end: choose the search, and report whatever ends it."""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from axioms.support.errors import InputError
+from bayescheck.audit.coarse_search import CoarseSearch
+from bayescheck.audit.confirmation import Referee
+from bayescheck.audit.fine_search import fine_search
+from bayescheck.audit.instances import NARROW, schemas_of
+from bayescheck.audit.interview import Interview
+from bayescheck.audit.outcome import Audit, bet_prices, legend, violation
+from bayescheck.audit.progress import STATED_ODDS, Progress
+from bayescheck.audit.prompts import FOR_PEOPLE, Prompter, Wording
+from bayescheck.audit.respondent import OutOfQueries, Respondent, without_secrets
+from bayescheck.audit.transcript import to_family
+from bayescheck.records.audit import INCONCLUSIVE, NOT_REFUTED
+from representations.theories.bayes.verdict import VIOLATED
+
+MOSTLY_BLANK = "Most questions got no answer that could be read as a choice."
+_UNTESTED = "The budget ended, or answers were missing, before each updating axiom had been tested."
+_LONGEST_CAUSE = 300  # characters of an error, which may hold a whole request
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The options of an audit, once read. `has_design` means that there is a story to tell."""
+
+    axiom: str | None
+    seed: int
+    level: Fraction
+    margin: Fraction | None = None
+    has_design: bool = False
+    whole_percent: bool = False
+    stated_odds: bool = False
+    thorough: bool = False
+
+
+def run_audit(respondent: Respondent, plan: Plan) -> Audit:
+    """Whatever is raised on the way carries the audit so far, as `.audit`."""
+    schemas = schemas_of(plan.axiom)
+    if not respondent.scenario.has_news and all(schema.needs_news for schema in schemas):
+        raise InputError(f"{plan.axiom} is about news, so it needs an event other than Ω.")
+    referee, progress = Referee(respondent, plan.level), Progress()
+    try:
+        with closing(respondent.loop), suppress(OutOfQueries):
+            interview = Interview(respondent, plan.margin)
+            if plan.whole_percent or not fine_search(
+                interview, referee, progress, schemas, plan.seed, any_axiom=plan.axiom is None
+            ):
+                odds = plan.stated_odds and plan.axiom is None
+                CoarseSearch(
+                    referee, progress, schemas, plan.seed, stated_odds=odds, thorough=plan.thorough
+                ).run()
+    except BaseException as error:
+        keep_with(error, "audit", _result(referee, progress, plan, stopped_by(error)))
+        raise
+    return _result(referee, progress, plan, None)
+
+
+def keep_with(error: BaseException, name: str, found: object) -> None:
+    setattr(error, name, found)
+    error.add_note(f"The answers so far are kept in this exception's `.{name}`.")
+
+
+def stopped_by(error: BaseException) -> str:
+    if not isinstance(error, Exception):
+        return "It was interrupted."
+    cause = " ".join(without_secrets(str(error)).split())[:_LONGEST_CAUSE]
+    return f"It was stopped by {type(error).__name__}{': ' * bool(cause)}{cause.rstrip('.')}."
+
+
+def _result(referee: Referee, progress: Progress, plan: Plan, stopped: str | None) -> Audit:
+    respondent = referee.respondent
+    scenario, habits = respondent.scenario, respondent.habits()
+    prompter = respondent.prompter or Prompter(scenario, Wording(), FOR_PEOPLE)
+    found = sorted(progress.confirmed.values(), key=lambda each: each.target == STATED_ODDS)
+    if plan.axiom == NARROW:
+        found = [each._replace(target=NARROW) for each in found]
+    answers = dict.fromkeys(answer for each in found for answer in each.answers)
+    established = to_family(scenario.design, answers) if found else None
+
+    doubt = progress.doubt
+    if 2 * habits.refusals > respondent.queries:
+        doubt = MOSTLY_BLANK
+    elif stopped:
+        doubt = "The audit did not finish."
+    elif not all(progress.tests[target] for target in progress.required):
+        doubt = doubt or _UNTESTED
+    news = (2 ** len(s.event) - 2 if s.news is None else len(s.news) for s in scenario.starts)
+    return Audit(
+        name=respondent.name,
+        verdict=VIOLATED if found else INCONCLUSIVE if doubt else NOT_REFUTED,
+        p=referee.p,
+        confidence=1 - plan.level,
+        violations=tuple(violation(each, prompter) for each in found),
+        doubt=None if found else doubt,
+        stopped=stopped,
+        tests=dict(progress.tests),
+        habits=habits,
+        prices=bet_prices(progress, prompter),
+        stories={start.name: prompter.story(start) for start in scenario.starts if plan.has_design},
+        queries=respondent.queries,
+        budget=int(respondent.budget),
+        attempts=referee.attempts,
+        margin=progress.margin,
+        seed=plan.seed,
+        events_tried=len(progress.visited),
+        events=len(scenario.starts) + sum(news),
+        legend={} if established is None else legend(established, prompter),
+        established=established,
+        transcript=respondent.transcript,
+        resumed=respondent.resumed,
+    )

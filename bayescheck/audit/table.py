@@ -1,0 +1,179 @@
+"""Queries as rows of a table that `check` and `fit` read, and the file that an audit keeps."""
+
+import csv
+import json
+import os
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tomli_w
+
+from axioms.preferences.acts import Lottery
+from axioms.preferences.design import Design
+from axioms.support.errors import InputError, located, quoted
+from axioms.support.numbers import fraction_text
+from bayescheck.audit.prompts import SIGNS
+from bayescheck.audit.scenario import Scenario
+from bayescheck.audit.transcript import Query, in_order
+from bayescheck.files.disk import FilePath, read_bytes
+from bayescheck.files.escaping import csv_text, printable, unguarded
+from bayescheck.files.writing import require_safe_outputs, write_file
+
+COLUMNS = ("subject", "number", "stage", "choice", "question", "given", "left", "right", "reply")
+_CHOICES: dict[int | None, str] = {None: ""} | {sign: word for word, sign in SIGNS.items()}
+_MAX_REPLY = 20_000  # characters kept of a reply's end, which a spreadsheet's cell can hold
+_ELSEWHERE = "Name another transcript, or move this one away."
+
+
+class Call(NamedTuple):
+    """One question put. `sign` is None if it was declined. `is_fair` if a coin set its sides."""
+
+    number: int
+    stage: str
+    query: Query
+    is_fair: bool
+    question: str = ""
+    sign: int | None = None
+    reply: str = ""
+
+
+def cells(design: Design, query: Query) -> dict[str, str]:
+    """`given`, `left` and `right`, written out so that they need no names in the design."""
+
+    def prize(lottery: Lottery) -> Any:
+        chances = {str(x): fraction_text(lottery[x]) for x in design.outcomes if x in lottery}
+        return chances if len(chances) > 1 else next(iter(chances))
+
+    left, right = ([prize(act[state]) for state in design.states] for act in query[:2])
+    given = [str(state) for state in in_order(design, query.event)]
+    return {
+        "given": "" if len(given) == len(design.states) else json.dumps(given, ensure_ascii=False),
+        "left": json.dumps(left, ensure_ascii=False),
+        "right": json.dumps(right, ensure_ascii=False),
+    }
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def design_beside(transcript: FilePath) -> Path:
+    return Path(transcript).with_suffix(".design.toml")
+
+
+class TranscriptFile:
+    """A row for each call, added as its answer comes, and the design in a file beside it.
+
+    The answers that the file already holds are given out again, each at most once.
+    """
+
+    def __init__(self, path: FilePath, scenario: Scenario, subject: str) -> None:
+        self.path, self.design, self.subject = Path(path), scenario.design, one_line(subject)
+        self._kept: dict[tuple[str, ...], deque[dict[str, str]]] = defaultdict(deque)
+        require_safe_outputs([], [self.path, design_beside(path)])
+        with located(os.fspath(path)):
+            content = read_bytes(path) if self.path.is_file() else b""
+            whole, rows = _read(content)
+            for row in rows:
+                if row["subject"] != self.subject:
+                    raise InputError(
+                        f"it has the answers of {quoted(row['subject'])}. {_ELSEWHERE}"
+                    )
+                self._kept[row["given"], row["left"], row["right"]].append(row)
+        self.held = len(rows)
+        _save_design(design_beside(path), scenario)
+        if whole != content:
+            write_file(path, whole)
+
+    def recall(self, call: Call) -> Call | None:
+        """The call with an earlier run's answer, if there is one left."""
+        rows = self._kept.get(tuple(cells(self.design, call.query).values())) if self.held else None
+        if not rows:
+            return None
+        row = rows.popleft()
+        if row["question"] != one_line(call.question):
+            cause = f"its questions were put in other words. {_ELSEWHERE}"
+            raise InputError(cause, (os.fspath(self.path),))
+        return call._replace(sign=SIGNS.get(row["choice"]), reply=row["reply"])
+
+    def add(self, call: Call) -> None:
+        row = cells(self.design, call.query) | {
+            "subject": self.subject,
+            "number": str(call.number),
+            "stage": call.stage,
+            "choice": _CHOICES[call.sign],
+            "question": one_line(call.question),
+            "reply": one_line(call.reply[-_MAX_REPLY:])[-_MAX_REPLY:],
+        }
+        with self.path.open("ab") as file:
+            file.write(csv_text([map(row.get, COLUMNS)]).encode())
+
+
+@dataclass(frozen=True, repr=False)
+class Transcript:
+    """Every call of a run. Once saved, it can be resumed from, checked and fitted."""
+
+    calls: tuple[Call, ...]
+    scenario: Scenario
+    subject: str
+
+    def __len__(self) -> int:
+        return len(self.calls)
+
+    def save(self, path: FilePath) -> None:
+        """Write it as CSV, with its design beside it."""
+        file = TranscriptFile(path, self.scenario, self.subject)
+        if file.held:
+            raise InputError(f"it holds answers already. {_ELSEWHERE}", (os.fspath(path),))
+        for call in self.calls:
+            file.add(call)
+
+
+def _read(content: bytes) -> tuple[bytes, list[dict[str, str]]]:
+    """The content less a last row that was cut off, and its rows in the order asked."""
+    lines = content.splitlines()
+    if not lines:
+        return csv_text([COLUMNS]).encode(), []
+    if _cells_in(lines[0]) != list(COLUMNS):
+        raise InputError(f"it exists, and is not an audit's transcript. {_ELSEWHERE}")
+    rows, whole = [], content if content.endswith(b"\n") else content + b"\r\n"
+    for number, line in enumerate(lines[1:], 2):
+        found = _cells_in(line)
+        row = dict(zip(COLUMNS, found, strict=False))
+        if (
+            len(found) == len(COLUMNS)
+            and row["number"].isdecimal()
+            and row["choice"] in _CHOICES.values()
+        ):
+            rows.append(row)
+        elif number == len(lines) and whole != content:
+            whole = content.removesuffix(line)
+        elif line.strip():
+            raise InputError(
+                "it is not as the audit wrote it. Mend or delete it.", (f"row {number}",)
+            )
+    return whole, sorted(rows, key=lambda row: int(row["number"]))
+
+
+def _cells_in(line: bytes) -> list[str]:
+    try:
+        return list(map(unguarded, next(csv.reader([line.decode("utf-8-sig")], strict=True))))
+    except (csv.Error, UnicodeDecodeError):
+        return []
+
+
+def _save_design(path: Path, scenario: Scenario) -> None:
+    if not path.exists():
+        write_file(path, tomli_w.dumps(_as_written(scenario)))
+    elif _as_written(Scenario.read(path)) != _as_written(scenario):
+        cause = "it holds another design. Name another transcript, or move both files away."
+        raise InputError(cause, (os.fspath(path),))
+
+
+def _as_written(scenario: Scenario) -> dict[str, Any]:
+    def written(value: Any) -> Any:
+        return sorted(map(str, value)) if isinstance(value, set | frozenset) else str(value)
+
+    return json.loads(json.dumps(scenario.data, default=written))
