@@ -109,8 +109,12 @@ def rates():
         for arm, people in (("first", first), ("second", second)):
             sample = simulated(random, kind, weights, 20, slips=0.1 if has_types else None)
             sample = sample[np.isin(sample.person, people)]
-            named = TypeFinder(sample, 0.95, random).named() if has_types else None
-            estimates[arm] = pool(sample, named, 0.01, 0.95)[1]
+            if has_types:
+                estimates[arm] = TypeFinder(sample, 0.95, random).named().estimates
+            elif name == "mean_error":
+                estimates[arm] = pool(sample, None, 0.01, 0.95)[1]
+            else:
+                estimates[arm] = pooled_weights(sample, 0.95)[1]
         gap = contrasts(estimates, {"first": first, "second": second})[0].differences.get(name)
         return [covers(gap, 0)]
 
@@ -170,7 +174,7 @@ def rates():
     }
     rows = []
     with one_thread(10_000):
-        for runs, group in ((RUNS, cases), (RUNS_WITH_TYPES, slow), (40, slowest)):
+        for runs, group in ((RUNS, cases), (RUNS_WITH_TYPES, slow), (30, slowest)):
             for name, case in group.items():
                 hits = [hit for _ in range(runs) for hit in case() if hit is not None]
                 rows.append((name.strip(), f"{np.mean(hits):.1%}", f"{len(hits):,}"))

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -34,33 +36,48 @@ def clusters(sample: Sample) -> Array:
     return -1 - (sample.family.astype(np.int64) << 32) - np.arange(len(sample))
 
 
-def _regress(sample: Sample, sizes: Array) -> tuple[Regressions, Array]:
-    """Each group's fit, and whether Bayes' rule gives all its answers.
+class _Fits(NamedTuple):
+    """Regressions as they may be shown. `covariance` allows for the degrees of `freedom` spent."""
 
-    Many weights give an exact fit. If a named rule's are among them, those are the ones reported.
-    """
+    regressions: Regressions
+    status: list[str]
+    values: Array
+    covariance: Array
+    freedom: Array
+    is_bayesian: list[bool]
+
+
+def _regress(sample: Sample, sizes: Array) -> _Fits:
     fitted, starts = regress(sample.observed, sample.x, sizes), np.cumsum(sizes) - sizes
-    for weights in reversed(NAMED.values()):  # Bayes' rule is last, and so preferred
-        allowed = sample.observed.allow(sample.x[:, 1:] @ weights)
-        explains = np.logical_and.reduceat(allowed, starts)
-        own = fitted.coefficients[explains & (fitted.status == EXACT), :3]
-        fitted.coefficients[explains & (fitted.status == EXACT), :3] = np.where(
-            np.isnan(own), own, (0, *weights)
-        )
-    return fitted, explains
+    values, covariance = fitted.coefficients.copy(), fitted.covariance
+    # Many weights give an exact fit. If a named rule's do, show those, and Bayes' above all.
+    for weights in reversed(NAMED.values()):
+        explains = np.logical_and.reduceat(sample.observed.allow(sample.x[:, 1:] @ weights), starts)
+        values[explains & (fitted.status == EXACT), :3] = (0, *weights)
+    freedom = np.full(len(sizes), np.inf)
+    if sample.kind == BELIEFS:  # as in least squares
+        freedom = np.maximum(sizes - fitted.rank, 1)
+        covariance = covariance * (sizes / freedom)[:, None, None]
+    is_wild = np.diagonal(covariance, axis1=1, axis2=2) > MOST_ERROR[sample.kind] ** 2
+    values[is_wild | np.isnan(fitted.coefficients)] = np.nan
+    status = np.where(is_wild[:, :3].any(axis=1), IMPRECISE, fitted.status)
+    return _Fits(fitted, status.tolist(), values, covariance, freedom, explains.tolist())
 
 
 def pooled_weights(sample: Sample, confidence: float) -> tuple[Weights, dict[str, Clustered]]:
     """The record, and the estimates with their influences, from which arms are compared."""
     x = sample.x
-    fitted, (is_bayesian,) = _regress(sample, np.array([len(x)]))
-    status, values = str(fitted.status[0]), fitted.coefficients[0].tolist()
-    named = {name: v for name, v in zip(_NAMES, values, strict=False) if not math.isnan(v)}
-    if status != FITTED:
-        exact = {name: Estimate(value) for name, value in named.items()}
-        return Weights(
-            status, len(x), **exact, log_likelihood=None, is_bayesian=bool(is_bayesian)
-        ), {}
+    fitted, (status,), (values,), _, _, (is_bayesian,) = _regress(sample, np.array([len(x)]))
+    named = {n: v for n, v in zip(_NAMES, values.tolist(), strict=False) if not math.isnan(v)}
+    record = partial(
+        Weights,
+        status,
+        len(x),
+        log_likelihood=known(fitted.log_likelihood[0]),
+        is_bayesian=is_bayesian,
+    )
+    if fitted.status[0] != FITTED:
+        return record(**{name: Estimate(value) for name, value in named.items()}), {}
 
     parts, labels = influence(sample.observed, x, fitted), clusters(sample)
     if sample.people == 1:  # few answers pull the fit toward themselves; this is HC3
@@ -76,10 +93,7 @@ def pooled_weights(sample: Sample, confidence: float) -> tuple[Weights, dict[str
     if prior and signal and (ratio := prior.over(signal)):
         found["weight_ratio"], tests["weight_ratio"] = ratio, prior.minus(signal).p_value(0)
     estimates = {name: estimate_of(each, tests.get(name, math.nan)) for name, each in found.items()}
-    value = float(fitted.log_likelihood[0])
-    return Weights(
-        status, len(x), **estimates, log_likelihood=value, is_bayesian=bool(is_bayesian)
-    ), found
+    return record(**estimates), found
 
 
 def extremes(sample: Sample, clip: float, confidence: float) -> Extremes | None:
@@ -103,16 +117,8 @@ def extremes(sample: Sample, clip: float, confidence: float) -> Extremes | None:
 def own_weights(sample: Sample, confidence: float) -> list[Weights]:
     """The weights of each family that has an answer, with the errors that the model implies."""
     sizes, bayes = sample.families[2], BAYES[sample.kind]
-    fitted, is_bayesian = _regress(sample, sizes)
-    values, covariance, is_exact = fitted.coefficients, fitted.covariance, fitted.status == EXACT
-    freedom = np.full(len(sizes), np.inf)
-    if sample.kind == BELIEFS:  # as in least squares, allow for the coefficients fitted
-        freedom = np.maximum(sizes - fitted.rank, 1)
-        covariance = covariance * (sizes / freedom)[:, None, None]
-    errors = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
-    is_wild = errors > MOST_ERROR[sample.kind]
-    values = np.where(is_wild, np.nan, values)
-    status = np.where(is_wild[:, :3].any(axis=1), IMPRECISE, fitted.status)
+    fitted, status, values, covariance, freedom, is_bayesian = _regress(sample, sizes)
+    errors, is_exact = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2)), fitted.status == EXACT
     distinct, places = np.unique(freedom, return_inverse=True)
     critical = stdtrit(distinct, (1 + confidence) / 2)[places]
 
@@ -140,6 +146,4 @@ def own_weights(sample: Sample, confidence: float) -> list[Weights]:
     columns.insert(3, column(*fieller(values[:, 1], values[:, 2], *moments, critical), p))
     columns += [[None] * len(sizes)] * (sample.kind == CHOICES)  # a logit has no sigma
     likelihoods = map(known, fitted.log_likelihood.tolist())
-    return list(
-        map(Weights, status.tolist(), sizes.tolist(), *columns, likelihoods, is_bayesian.tolist())
-    )
+    return list(map(Weights, status, sizes.tolist(), *columns, likelihoods, is_bayesian))

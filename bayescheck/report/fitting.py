@@ -93,7 +93,7 @@ def _summary(fit: GretherRecord) -> Parts:
 
 def _pooled(fit: GretherRecord) -> Parts:
     weights, bayes, people = fit.pooled, BAYES[fit.kind], fit.overall.people
-    if weights.status not in ("fitted", "exact"):
+    if weights.status in ("too-few", "unbounded"):
         yield f"There are none: {_MARKS[weights.status]}."
         return
     yield (
@@ -119,7 +119,7 @@ def _pooled(fit: GretherRecord) -> Parts:
         "Bayes' rule",
         "p",
     )
-    if weights.status == "exact":
+    if weights.log_likelihood is None:
         yield Grid([(row[0], row[1], row[3]) for row in rows], ("", "estimate", header[3]))
         yield "These give every answer with no noise. Weights near these may do so too."
     else:
@@ -136,7 +136,9 @@ def _pooled(fit: GretherRecord) -> Parts:
             f"{number(weights.log_likelihood, 2)}. Each p stands alone; the finding at the top "
             "corrects for their number."
         )
-    if absent := [words.quantity_name(name) for name in COEFFICIENTS[:3] if not found[name]]:
+    if weights.status == "imprecise":
+        yield "A dash is a number that the answers leave too uncertain to be shown."
+    elif absent := [words.quantity_name(name) for name in COEFFICIENTS[:3] if not found[name]]:
         yield (
             f"These questions do not identify the {' or the '.join(absent)}. For all three, the "
             "prior and the likelihood ratio must each vary, and not in step."

@@ -103,8 +103,9 @@ def finding(fit: GretherRecord, weights: Weights) -> str:
         named = (("prior weight", prior), ("signal weight", signal), ("bias", weights.bias))
         found = ", ".join(f"{name} {value_of(each, 2)}" for name, each in named if each)
         return f"a rule other than Bayes' gives every answer{f' ({found})' * bool(found)}"
-    if weights.status != "fitted":
-        return "the answers do not determine the weights"
+    unsettled = "the answers do not determine the weights"
+    if not (prior or signal):
+        return unsettled
     tested = {"the prior": prior, "the signal": signal}
     if fit.kind == CHOICES:
         if signal and signal.low is not None and signal.high is not None and signal.low <= 0:
@@ -126,9 +127,11 @@ def finding(fit: GretherRecord, weights: Weights) -> str:
     ]
     if not wrong and (side := sign(weights.bias, 0)):
         return f"a bias {'toward' if side > 0 else 'against'} {hypothesis(fit)}"
+    if wrong or weights.status == "imprecise":
+        return " and ".join(wrong) or unsettled
     if not any(each and each.p is not None for each in tested.values()):
-        return "these questions do not test the weights against Bayes' rule"
-    return " and ".join(wrong) or "no departure from Bayes' rule is shown"
+        return "these answers do not test the weights against Bayes' rule"
+    return "no departure from Bayes' rule is shown"
 
 
 def error_in_words(fit: GretherRecord) -> str:
