@@ -8,15 +8,18 @@ from typing import Any, Protocol
 from axioms.preferences.family import Family
 from axioms.support.arrays import Array
 from axioms.support.errors import InputError, located
-from axioms.support.numbers import fraction_text
+from axioms.support.numbers import exact, fraction_text
 from bayescheck import verify
 from bayescheck.files.disk import FilePath
 from bayescheck.files.documents import read_document
 from bayescheck.files.writing import write_file
+from bayescheck.subjects.forced import untied
+from bayescheck.subjects.subject import Subject
 from representations.bilinear.proof import BeliefForm, Leaf, Proof, Split, Worst
 from representations.exact.algebraic import Algebraic, Number
 from representations.theories.bayes.representation import Representation
 from representations.theories.bayes.verdict import IF_NULL, VIOLATED
+from representations.theories.steps import flattened, with_numbers_as
 
 
 class Proved(Protocol):
@@ -30,15 +33,28 @@ def save_proof(results: Proved | Iterable[Proved], path: FilePath) -> None:
     write_file(path, json.dumps(data, indent=1 if isinstance(data, dict) else None) + "\n")
 
 
-def verify_proof(family: Family, proof: FilePath | Mapping[str, Any]) -> verify.Verification:
-    """Check saved evidence, or `result.proof`, against a family, with none of the search's code."""
-    if isinstance(proof, Mapping):
-        return verify.verify(family, proof)
-    documents = read_proofs(proof)
-    with located(os.fspath(proof)):
+def verify_proof(
+    family: Family | Subject, proof: FilePath | Mapping[str, Any]
+) -> verify.Verification:
+    """Check saved evidence, or `result.proof`, with none of the search's code.
+
+    `family` is a family, or a study's subject. Only with the subject can a claim about noise be
+    checked, since that rests on the table's answers.
+
+    >>> import bayescheck
+    >>> family = bayescheck.from_comparisons(["any"], [0, 1], ["0 > 1"])
+    >>> verify_proof(family, bayescheck.check(family).proof).verdict
+    'violated'
+    """
+    if not isinstance(proof, Mapping):
+        documents = read_proofs(proof)
         if len(documents) != 1:
-            raise InputError("this holds a study's proofs. Give the study's table too.")
-        return verify.verify(family, documents[0])
+            message = "this holds a study's proofs. Give the study's table too."
+            raise InputError(message, (os.fspath(proof),))
+        proof = documents[0]
+    if isinstance(family, Family):
+        return verify.verify(family, proof, None if family.rows.any() else Subject.of(family))
+    return verify.verify(family.family, proof, family, untied(family).family)
 
 
 def read_proofs(path: FilePath) -> list[Any]:
@@ -56,40 +72,65 @@ def evidence(
     verdict: str,
     representation: Representation | None,
     proof: Proof | None,
+    noise: Any = None,
+    theories: Iterable[Proved] = (),
 ) -> dict[str, Any]:
-    """A result's evidence as plain data."""
-    document: dict[str, Any] = {
-        "format": verify.FORMAT,
-        "version": verify.VERSION,
-        "group": dict(group),
-        "family": verify.fingerprint(family),
-        "verdict": verdict,
-    }
+    """A result's evidence as plain data. It is of the later version only if it names a theory.
+
+    `noise` is the record of the tests for noise, if they were made.
+    """
+    named = {name: part for each in theories for name, part in each.proof["theories"].items()}
+    document = _heading(family, group, bool(named)) | {"verdict": verdict}
     if representation is not None:
-        document["representation"] = _representation(representation)
+        parts = ("utility", "prior", "posteriors")
+        document["representation"] = _exactly({key: getattr(representation, key) for key in parts})
     if proof is not None and verdict in (VIOLATED, IF_NULL):
         document["steps"] = _steps(family, proof)
-    return document
+    if noise is not None and (test := noise.repeats).refutation is not None:
+        firmest = Family(family.design, [each.link for each in test.firmest])
+        document["noise"] = {
+            "confidence": fraction_text(exact(str(noise.confidence))),
+            "comparisons": [[c.left, c.relation, c.right, c.given] for c in firmest],
+            "steps": _steps(firmest, test.refutation),
+        }
+    return document | {"theories": named} if named else document
 
 
-def _representation(representation: Representation) -> dict[str, Any]:
-    data: dict[str, Any] = {}
+def theory_evidence(
+    family: Family, name: str, verdict: str, parameters: Mapping[str, Any] | None, proof: Any
+) -> dict[str, Any]:
+    """The evidence on one theory alone."""
+    part: dict[str, Any] = {"verdict": verdict}
+    if parameters is not None:
+        part["model"] = _exactly(parameters)
+    if proof is not None:
+        part["steps"] = flattened(proof) if isinstance(proof, dict) else _steps(family, proof)
+    return _heading(family, {}, names_a_theory=True) | {"theories": {name: part}}
+
+
+def _heading(family: Family, group: Mapping[str, str], names_a_theory: bool) -> dict[str, Any]:
+    return {
+        "format": verify.FORMAT,
+        "version": verify.THEORIES_VERSION if names_a_theory else verify.VERSION,
+        "group": dict(group),
+        "family": verify.fingerprint(family),
+    }
+
+
+def _exactly(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Numbers as fractions, or as polynomials in a `root` that is written beside them."""
+    beside: dict[str, Any] = {}
 
     def number(value: Number) -> Any:
         if not isinstance(value, Algebraic):
             return fraction_text(value)
-        data["root"] = {
+        beside["root"] = {
             "polynomial": [fraction_text(each) for each in value.root.coefficients],
             "interval": [fraction_text(value.root.low), fraction_text(value.root.high)],
         }
         return [fraction_text(each) for each in value.coefficients]
 
-    def table(values: Mapping[Any, Number]) -> dict[str, Any]:
-        return {str(label): number(value) for label, value in values.items()}
-
-    data["utility"], data["prior"] = table(representation.utility), table(representation.prior)
-    data["posteriors"] = {name: table(belief) for name, belief in representation.posteriors.items()}
-    return data
+    return with_numbers_as(number, parameters) | beside
 
 
 def _steps(family: Family, proof: Proof) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from typing import Any
 from axioms.preferences.family import Family, Link, read_comparisons
 from axioms.support.relation import TIE, WEAK
 from bayescheck.verify.premises import Premises, number, require
-from bayescheck.verify.refutation import check_refutation
+from bayescheck.verify.theories import check_refutation
 
 # A voter, the kind of question, its acts, the belief if one was stated, the comparisons made, and
 # what is the same for answers that agree.

@@ -1,11 +1,13 @@
-"""Check that no representation exists.
+"""Check that no model exists.
 
-The unknowns are u(x), and μ_A(s) for each event A and state s in it, with μ_Ω the prior. A step
-either splits into cases that cover all possibilities, or adds up terms that are known not to be
-negative, one of them positive, and reaches zero.
+There are two sides of unknowns: beliefs, none of which is negative, and utility. A theory's
+`Expansion` says what they are and what is known of them. A step either splits into cases that
+cover all possibilities, or adds up terms that are known not to be negative, one of them positive,
+and reaches zero.
 """
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -21,17 +23,24 @@ from bayescheck.verify.premises import (
 )
 
 _SIGNS = {">": {1}, ">=": {0, 1}, "=": {0}, "<=": {-1, 0}, "<": {-1}}
+Step = Mapping[str, Any]
+# A weight, coefficients of (belief, utility), and beliefs whose mass makes the term positive.
+Term = tuple[Fraction, Coefficients, Iterable[Any]]
 
 
 @dataclass(frozen=True)
-class _Known:
-    """Forms on one factor that are positive, not negative, or zero (in echelon form)."""
+class Known:
+    """Forms on one side that are positive, not negative, or zero (in echelon form).
+
+    `rays`, if known, are utilities that with the constants span all those that are allowed.
+    """
 
     positive: tuple[Coefficients, ...] = ()
     not_negative: tuple[Coefficients, ...] = ()
     zero: tuple[tuple[Any, Coefficients], ...] = ()
+    rays: Sequence[Coefficients] | None = None
 
-    def given(self, form: Coefficients, relation: str) -> "_Known":
+    def given(self, form: Coefficients, relation: str) -> "Known":
         if relation == "=":
             rest = self.reduced(form)
             return replace(self, zero=(*self.zero, (next(iter(rest)), rest))) if rest else self
@@ -40,59 +49,106 @@ class _Known:
             return replace(self, not_negative=(*self.not_negative, form))
         return replace(self, positive=(*self.positive, form))
 
+    def given_all(self, facts: Iterable[tuple[Coefficients, str]]) -> "Known":
+        known = self
+        for form, relation in facts:
+            known = known.given(form, relation)
+        return known
+
     def reduced(self, form: Coefficients) -> Coefficients:
         for pivot, equation in self.zero:
             if pivot in form:
                 form = minus(form, equation, form[pivot] / equation[pivot])
         return form
 
+    def relation(self, form: Coefficients) -> str | None:
+        """ ">" or ">=", if the form is a positive multiple of a fact."""
+        for relation, facts in ((">", self.positive), (">=", self.not_negative)):
+            if any(fact.keys() == form.keys() and unit(fact) == unit(form) for fact in facts):
+                return relation
+        return None
 
-def check_refutation(premises: Premises, steps: Sequence[Any], nulls_allowed: bool) -> None:
-    beliefs = tastes = _Known()
-    for form, relation in premises.utility_facts:
-        tastes = tastes.given(form, relation)
-    for form, relation in premises.prior_facts:
-        beliefs = beliefs.given({(premises.everything, s): c for s, c in form.items()}, relation)
-    not_null = set() if nulls_allowed else {premises.event(each.given) for each in premises.family}
-    for event in {premises.everything, *not_null}:
-        beliefs = beliefs.given(_mass(premises.everything, event), ">")
+    def is_evident(self, form: Coefficients) -> bool:
+        """Whether a difference of two lotteries is not negative at any ray."""
+        if self.rays is None or sum(form.values()):
+            return not form
+        return all(sum(c * ray[x] for x, c in form.items()) >= 0 for ray in self.rays)
 
-    pending, seen = [(0, beliefs, tastes)], set()
+
+class Expansion(ABC):
+    """A theory, written out. `beliefs` and `tastes` are what is known before any case."""
+
+    def __init__(self, premises: Premises) -> None:
+        self.premises, self.beliefs = premises, Known()
+        self.tastes = Known(rays=premises.rays).given_all(premises.utility_facts)
+
+    @abstractmethod
+    def on_beliefs(self, data: Any) -> Coefficients: ...
+
+    @abstractmethod
+    def on_utility(self, data: Any) -> Coefficients: ...
+
+    @abstractmethod
+    def terms(self, step: Step, tastes: Known) -> Iterator[Term]:
+        """A mixture's terms other than its products. None of them is negative."""
+
+    def utilities(self, step: Step) -> dict[str, Any]:
+        """For cases on the worst outcome: the unknowns of a utility that is not constant."""
+        return {outcome: outcome for outcome in self.premises.outcomes}
+
+    def about(self, cells: set[Any], beliefs: Known) -> Known:
+        """All that is known where a mixture has these unknown beliefs."""
+        return beliefs
+
+    def belief_relation(self, form: Coefficients, beliefs: Known) -> str | None:
+        return beliefs.relation(form)
+
+    def utility_relation(self, form: Coefficients, tastes: Known) -> str | None:
+        return tastes.relation(form)
+
+    def comparison(self, term: Step) -> tuple[Any, Fraction]:
+        """The comparison that a term cites, and its weight."""
+        index, weight = term["comparison"], number(term["weight"])
+        require(type(index) is int and index > 0, "a comparison has no number")
+        comparison = self.premises.family[index - 1]
+        require(weight > 0 or comparison.relation == "~", "a weight is not positive")
+        return comparison, weight
+
+
+def check_steps(theory: Expansion, steps: Sequence[Step]) -> None:
+    pending, seen = [(0, theory.beliefs, theory.tastes)], set()
     while pending:
         place, beliefs, tastes = pending.pop()
         require(type(place) is int and place >= 0 and place not in seen, "its steps are not a tree")
         seen.add(place)
         try:
-            pending += _cases(premises, steps[place], beliefs, tastes)
+            pending += _cases(theory, steps[place], beliefs, tastes)
         except Rejected as error:
             raise Rejected(f"at step {place}, {error}") from None
 
 
 def _cases(
-    premises: Premises, step: Mapping[str, Any], beliefs: _Known, tastes: _Known
-) -> list[tuple[int, _Known, _Known]]:
+    theory: Expansion, step: Step, beliefs: Known, tastes: Known
+) -> list[tuple[int, Known, Known]]:
     require(step["kind"] != "solver", "it rests on Z3's word, which cannot be checked here")
     if step["kind"] == "mixture":
-        _check_mixture(premises, step, beliefs, tastes)
+        _check_mixture(theory, step, beliefs, tastes)
         return []
     cases = []
     if step["kind"] == "worst":
-        require(step["cases"].keys() == set(premises.outcomes), "a case is missing")
+        unknowns = theory.utilities(step)
+        require(step["cases"].keys() == unknowns.keys(), "a case is missing")
         for worst, place in step["cases"].items():
-            above = [total([(outcome, 1), (worst, -1)]) for outcome in premises.outcomes]
+            above = [total([(each, 1), (unknowns[worst], -1)]) for each in unknowns.values()]
             known = tastes.given(total(term for form in above for term in form.items()), ">")
-            cases.append(
-                (place, beliefs, replace(known, not_negative=(*known.not_negative, *above)))
-            )
+            rays = [{x: Fraction(x == y) for x in unknowns} for y in unknowns if y != worst]
+            known = replace(known, not_negative=(*known.not_negative, *above), rays=rays)
+            cases.append((place, beliefs, known))
         return cases
 
     require(step["kind"] == "split", "the kind of step is unknown")
     on_utility = "utility" in step
-    form = (
-        _on_utility(premises, step["utility"])
-        if on_utility
-        else _on_beliefs(premises, step["beliefs"])
-    )
+    form = theory.on_utility(step["utility"]) if on_utility else theory.on_beliefs(step["beliefs"])
     is_mass = not on_utility and _is_mass(form)
     covered = set().union(*(_SIGNS[relation] for relation in step["cases"]))
     require(covered >= ({0, 1} if is_mass else {-1, 0, 1}), "a case is missing")
@@ -104,56 +160,32 @@ def _cases(
     return cases
 
 
-def _check_mixture(
-    premises: Premises, step: Mapping[str, Any], beliefs: _Known, tastes: _Known
-) -> None:
+def _check_mixture(theory: Expansion, step: Step, beliefs: Known, tastes: Known) -> None:
     terms: list[tuple[Any, Fraction]] = []
     is_positive = False
     unless_massless: set[Any] = set()  # some term is positive if any of these unknowns is
-    for term in step["comparisons"]:
-        require(
-            type(term["comparison"]) is int and term["comparison"] > 0, "a comparison has no number"
-        )
-        comparison, weight = premises.family[term["comparison"] - 1], number(term["weight"])
-        event, belief = premises.event(comparison.given), premises.event(term["belief"])
-        require(
-            belief in (event, premises.everything),
-            "a comparison is read under another event's belief",
-        )
-        require(weight > 0 or comparison.relation == "~", "a weight is not positive")
-        gap = minus(premises.act(comparison.left), premises.act(comparison.right))
-        terms += [(((belief, s), x), weight * c) for (s, x), c in gap.items() if s in event]
-        if comparison.relation == ">":
-            unless_massless |= _mass(belief, event).keys()
-    for term in step["products"]:
-        on_beliefs, on_utility = (
-            _on_beliefs(premises, term["beliefs"]),
-            _on_utility(premises, term["utility"]),
-        )
-        weight, sharp = number(term["weight"]), _among(on_utility, tastes.positive)
-        require(weight > 0, "a weight is not positive")
-        require(
-            sharp or _among(on_utility, tastes.not_negative), "a form on utility has no known sign"
-        )
-        if _is_mass(on_beliefs):
-            unless_massless |= on_beliefs.keys() if sharp else set()
-        elif _among(on_beliefs, beliefs.positive):
-            is_positive |= sharp
-        else:
-            require(_among(on_beliefs, beliefs.not_negative), "a form on beliefs has no known sign")
-        terms += [
-            ((cell, x), weight * a * b)
-            for cell, a in on_beliefs.items()
-            for x, b in on_utility.items()
-        ]
-
-    # Every belief adds up to 1, and so to what the prior does.
+    for weight, coefficients, cells in theory.terms(step, tastes):
+        terms += [(key, weight * c) for key, c in coefficients.items()]
+        is_positive |= cells is ALWAYS
+        unless_massless.update(cells)
+    products = [
+        (theory.on_beliefs(each["beliefs"]), theory.on_utility(each["utility"]), each["weight"])
+        for each in step["products"]
+    ]
     cells = {*unless_massless, *(cell for (cell, _), _ in terms)}
-    for event in {belief for belief, _ in cells.union(*(form for _, form in beliefs.zero))}:
-        whole = _mass(event, event)
-        beliefs = beliefs.given(whole, ">").given(
-            minus(whole, _mass(premises.everything, premises.everything)), "="
-        )
+    beliefs = theory.about(cells.union(*(form for form, _, _ in products)), beliefs)
+    for on_beliefs, on_utility, text in products:
+        weight, relation = number(text), theory.utility_relation(on_utility, tastes)
+        require(weight > 0, "a weight is not positive")
+        require(relation, "a form on utility has no known sign")
+        if _is_mass(on_beliefs):
+            unless_massless |= on_beliefs.keys() if relation == ">" else set()
+        else:
+            other = theory.belief_relation(on_beliefs, beliefs)
+            require(other, "a form on beliefs has no known sign")
+            is_positive |= relation == other == ">"
+        terms += [(key, weight * c) for key, c in outer(on_beliefs, on_utility).items()]
+
     massive = (form for form in beliefs.positive if _is_mass(form))
     require(
         is_positive or any(form.keys() <= unless_massless for form in massive),
@@ -172,36 +204,22 @@ def _check_mixture(
     require(not rest, "the terms do not add up to zero")
 
 
-def _mass(belief: frozenset[str], event: frozenset[str]) -> Coefficients:
-    return {(belief, state): Fraction(1) for state in sorted(event)}
+class _Always(tuple[()]):
+    """In place of a term's beliefs: it is positive whatever has mass."""
+
+
+ALWAYS = _Always()
+
+
+def outer(on_beliefs: Coefficients, on_utility: Coefficients) -> Coefficients:
+    return {(cell, x): a * b for cell, a in on_beliefs.items() for x, b in on_utility.items()}
+
+
+def unit(form: Coefficients) -> frozenset[tuple[Any, Fraction]]:
+    """The same for two forms just if one is a positive multiple of the other."""
+    size = sum(map(abs, form.values()))
+    return frozenset((key, value / size) for key, value in form.items())
 
 
 def _is_mass(form: Coefficients) -> bool:
     return all(value > 0 for value in form.values())
-
-
-def _among(form: Coefficients, facts: tuple[Coefficients, ...]) -> bool:
-    """Whether the form is a positive multiple of one of the facts."""
-    for fact in facts:
-        if fact.keys() == form.keys():
-            ratios = {form[key] / fact[key] for key in form}
-            if len(ratios) <= 1 and all(ratio > 0 for ratio in ratios):
-                return True
-    return False
-
-
-def _on_utility(premises: Premises, data: Mapping[str, str]) -> Coefficients:
-    require(data.keys() <= set(premises.outcomes), "an outcome is unknown")
-    return total((outcome, number(value)) for outcome, value in data.items())
-
-
-def _on_beliefs(premises: Premises, data: Mapping[str, Mapping[str, str]]) -> Coefficients:
-    require(
-        all(part.keys() <= premises.event(name) for name, part in data.items()),
-        "a state is off its event",
-    )
-    return total(
-        ((premises.event(name), s), number(value))
-        for name, part in data.items()
-        for s, value in part.items()
-    )

@@ -6,6 +6,8 @@ from typing import Any
 
 from axioms.preferences.acts import Lottery
 from axioms.support.errors import InputError, located, unknown
+from axioms.support.numbers import chance
+from representations.exact.algebraic import Algebraic
 
 Event = frozenset[Any]
 Belief = Mapping[Any, Fraction]  # a state that is not listed has no mass
@@ -25,11 +27,21 @@ def read_event(event: Any, states: tuple[Any, ...]) -> Event:
     return members
 
 
+def read_chance(value: Any) -> Any:
+    """A fraction from 0 to 1, or an irrational chance of a model that a search found."""
+    return value if isinstance(value, Algebraic) and 0 < value < 1 else chance(value)
+
+
 def read_belief(chances: Mapping[Any, Any], place: str = "prior") -> dict[Any, Fraction]:
     """Chances that add up to 1, with their zeros kept."""
     with located(place):
         if not isinstance(chances, Mapping) or not chances:
             raise InputError('this should be a table of chances, like {"a": "1/3", "b": "2/3"}.')
+        if any(isinstance(each, Algebraic) for each in chances.values()):
+            shares = {state: read_chance(each) for state, each in chances.items()}
+            if sum(shares.values()) != 1:
+                raise InputError("the chances do not add up to 1.")
+            return shares
         checked = Lottery(chances)
         return {state: checked[state] for state in chances}
 

@@ -8,12 +8,13 @@ After learning A, an event B has
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
 from axioms.support.errors import InputError, located, quoted, unknown
 from axioms.support.numbers import chance
-from representations.models.beliefs import Event, expectation, read_event, uniform
+from representations.models.beliefs import Event, expectation, read_chance, read_event, uniform
 from representations.models.model import Model, Payoffs, of_payoffs
 
 MAX_STATES = 12
@@ -26,8 +27,13 @@ def choquet(
     capacity: Capacity,
     utility: Mapping[Any, Any],
     updating: str = "naive_bayes",
+    *,
+    partial: bool = False,
 ) -> Model:
     """`capacity` is a function of an event, or a table of all events but ∅ and Ω.
+
+    A `partial` table, which may be on any number of states, lists only some events. Each of the
+    others weighs as much as the heaviest listed one inside it.
 
     >>> model = choquet(["a", "b"], {"a": "1/4", "b": "1/4"}, {"lose": 0, "win": 1})
     >>> model.value({"a": "win", "b": "lose"})
@@ -37,24 +43,24 @@ def choquet(
     if updating not in UPDATING:
         raise unknown("updating rule", updating, UPDATING)
     with located("capacity"):
-        weight = _read_capacity(listed, capacity)
+        weight = (_read_partial if partial else _read_capacity)(listed, capacity)
 
     def aggregate(payoffs: Payoffs, event: Event) -> Fraction:
         # Both rules integrate over A alone; Dempster-Shafer counts the rest as already won.
         won = frozenset(listed) - event if updating == "dempster_shafer" else frozenset()
-        total = weight[won | event] - weight[won]
+        total = weight(won | event) - weight(won)
         if not total:
             return expectation(uniform(event), payoffs)
         value = Fraction()
         for state in sorted(event, key=payoffs.__getitem__, reverse=True):
-            value += payoffs[state] * (weight[won | {state}] - weight[won])
+            value += payoffs[state] * (weight(won | {state}) - weight(won))
             won |= {state}
         return value / total
 
     return of_payoffs(f"Choquet, {updating}", listed, utility, aggregate)
 
 
-def _read_capacity(states: tuple[Any, ...], capacity: Capacity) -> dict[Event, Fraction]:
+def _read_capacity(states: tuple[Any, ...], capacity: Capacity) -> Callable[[Event], Any]:
     if not 1 <= len(states) <= MAX_STATES:
         raise InputError(f"it takes from 1 to {MAX_STATES} states, not {len(states):,}.")
     everything = frozenset(states)
@@ -75,4 +81,25 @@ def _read_capacity(states: tuple[Any, ...], capacity: Capacity) -> dict[Event, F
                 raise InputError(f"it has less weight with {quoted(state)} than without.")
     if weight[frozenset()] != 0 or weight[everything] != 1:
         raise InputError("the empty event must have weight 0, and all states together 1.")
+    return weight.__getitem__
+
+
+def _read_partial(states: tuple[Any, ...], capacity: Capacity) -> Callable[[Event], Any]:
+    if not isinstance(capacity, Mapping):
+        raise InputError("a partial capacity is a table of events, not a function.")
+    listed = {frozenset(states): Fraction(1)}
+    for key, number in capacity.items():
+        with located(f"event {quoted(key)}"):
+            listed[read_event(key, states)] = read_chance(number)
+    heaviest_first = sorted(listed, key=listed.__getitem__, reverse=True)
+
+    @lru_cache(maxsize=1 << 16)
+    def weight(event: Event) -> Any:
+        return next((listed[part] for part in heaviest_first if part <= event), Fraction())
+
+    if listed[frozenset(states)] != 1:
+        raise InputError("all states together must have weight 1.")
+    for event in (event for event, number in listed.items() if weight(event) != number):
+        names = quoted(", ".join(str(state) for state in states if state in event))
+        raise InputError(f"the event {names} has less weight than one inside it.")
     return weight

@@ -7,6 +7,7 @@ are all that is needed. Priors that rule the news out are dropped.
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from axioms.support.errors import InputError, located, unknown
@@ -47,8 +48,10 @@ def alpha_maxmin(
     if updating not in UPDATING:
         raise unknown("updating rule", updating, UPDATING)
 
+    updated = lru_cache(maxsize=1024)(lambda event: _updated(corners, event, updating))
+
     def aggregate(payoffs: Payoffs, event: Event) -> Fraction:
-        values = [expectation(belief, payoffs) for belief in _updated(corners, event, updating)]
+        values = [expectation(belief, payoffs) for belief in updated(event)]
         return caution * min(values) + (1 - caution) * max(values)
 
     return of_payoffs(f"α-maxmin, {updating}", states, utility, aggregate)

@@ -8,11 +8,12 @@ from typing import Any
 from axioms.preferences.acts import Act, Lottery
 from axioms.support.errors import InputError, located, quoted, unknown
 from axioms.support.numbers import exact
+from representations.exact.algebraic import Algebraic
 from representations.models.beliefs import Event, read_event
 
 Agent = Callable[[Act, Act, Event], Any]
 Valuation = Callable[[Act, Event], Any]
-Utility = dict[Any, Fraction]
+Utility = dict[Any, Any]  # fractions, or the algebraic numbers of a model that a search found
 Payoffs = dict[Any, Fraction]  # an act's expected utility in each state
 
 
@@ -89,7 +90,7 @@ def read_utility(utility: Mapping[Any, Any]) -> Utility:
     tastes = {}
     for outcome, number in utility.items():
         with located(f"outcome {quoted(outcome)}"):
-            tastes[outcome] = exact(number)
+            tastes[outcome] = number if isinstance(number, Algebraic) else exact(number)
     return tastes
 
 

@@ -150,7 +150,7 @@ def test_no_edit_to_a_proof_crashes_or_proves_a_false_verdict(data):
 
 
 @pytest.mark.parametrize(
-    "text", ["[]", "{}", "3", "not json", '{"format": "bayescheck-proof", "version": 2}']
+    "text", ["[]", "{}", "3", "not json", '{"format": "bayescheck-proof", "version": 3}']
 )
 def test_what_is_not_a_proof_is_bad_input(tmp_path, text):
     (tmp_path / "p.json").write_text(text)
@@ -185,8 +185,8 @@ def test_a_one_step_proof_is_told_in_words():
 
 def test_a_study_is_not_verified_while_a_proof_is_missing(tmp_path):
     design, table, proofs = (tmp_path / name for name in ("d.toml", "t.csv", "p.json"))
-    design.write_text('states = ["a"]\noutcomes = ["x", "y"]\n')
-    table.write_text("subject,left,right,choice\n1,x,y,x\n2,x,y,y\n")
+    design.write_text('states = ["a"]\noutcomes = [1, 2]\n')
+    table.write_text("subject,left,right,choice\n1,1,2,left\n2,1,2,right\n")
     run("check", design, table, "--proof", proofs)
     assert run("verify", design, proofs, "--table", table).exit_code == 0
     proofs.write_text(json.dumps(json.loads(proofs.read_text())[:1]))

@@ -1,0 +1,194 @@
+"""Guess in floats, and settle exactly: the search of the theories whose values have kinks.
+
+A maxmin or Choquet value is bilinear only piece by piece, and written out for the engine a family
+of hundreds of comparisons is very large. But a model is easy to find by descent on the values
+themselves, and a family without one is usually refuted by the few comparisons that most obstruct
+that descent. So descent and the engine take turns, each time for longer. Nothing rests on the
+floats: a guess is rounded and checked in integers, and only the engine refutes.
+"""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Protocol
+
+import numpy as np
+
+from axioms.support.arrays import Array, integers, primitive, product
+from axioms.support.relation import STRICT, TIE, WEAK
+from representations.bilinear.cone import Cone
+from representations.bilinear.proof import Core
+from representations.exact.budget import Budget, Exhausted
+from representations.exact.kernels import kernel
+from representations.exact.linear import floats, whole
+from representations.exact.sampling import generate_rows
+from representations.theories.theory import Parameters, Theory
+
+# Only speed, and how short a model's numbers are, rest on these.
+QUICK_SIZES = (12, 120, 2400, 120_000, 12 * 10**7)
+SHORT_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 30, 40, 60, 100, 120, 300, 1000, 3000, 10**4, 10**5)
+TIGHT = 1e-6  # of a margin of 1: a row this near zero is made exactly zero
+_TARGETS = {STRICT: 1.0, WEAK: 0.2, TIE: 0.0}
+_ENOUGH = 0.02  # of the margin sought, which leaves room to round
+_MOST_STEPS = 150
+_FIRST_SAMPLE = 6  # comparisons; most conflicts have fewer
+_FIRST_TURN = 60_000  # the engine's work
+
+
+class Surface(Protocol):
+    """Rows that are to stand in `relations` to zero, as functions of a float point."""
+
+    relations: Array
+    work: float  # of one step
+
+    def values(self, point: Array) -> Array: ...
+
+    def slopes(self, rows: Array) -> Any:
+        """These rows' gradients at the point last given to `values`, dense or sparse."""
+
+    def lengths(self, point: Array) -> Array:
+        """For each coordinate, the size of a large step."""
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Where a descent ended, whether it fits there, and how far each row falls short."""
+
+    point: Array
+    fits: bool
+    shortfall: Array
+
+
+def descend(
+    surface: Surface, point: Array, budget: Budget, patience: int, marginless: Array | None = None
+) -> Guess:
+    """Levenberg-Marquardt on the squared hinge, with a margin of 1 and the utility's scale free.
+
+    Weak rows seek some margin too, but for the `marginless`. If that fails only on their account, they give it up.
+    """
+    relations = surface.relations
+    targets = np.select([relations == each for each in _TARGETS], list(_TARGETS.values()))
+    if marginless is not None:
+        targets[marginless] = 0
+    ceilings = np.where(relations == TIE, np.inf, 0.0)
+    floors = np.where(relations == STRICT, _ENOUGH, -TIGHT / 100)
+    values, damping, stalls = surface.values(point), 0.3, 0
+    misses = np.minimum(values - targets, ceilings)
+    for _ in range(_MOST_STEPS):
+        if (values >= floors).all() and (misses <= TIGHT / 100).all():
+            return Guess(point, True, 0 * misses)
+        if stalls > patience:
+            if not targets[relations == WEAK].any() or (values[relations == STRICT] <= 0).any():
+                break
+            targets[relations == WEAK], stalls = 0, 0
+            misses = np.minimum(values - targets, ceilings)
+        budget.spend(surface.work)
+        rows, loss = np.flatnonzero((values < targets) | (relations == TIE)), misses @ misses
+        lengths = surface.lengths(point)
+        step = _step(surface.slopes(rows), misses[rows], lengths, damping * loss + 1e-9)
+        for share in (1.0, 0.3, 0.08, 0.0):
+            values = surface.values(point + share * step)
+            trial = np.minimum(values - targets, ceilings)
+            if trial @ trial < loss:
+                break
+        point, misses = point + share * step, trial
+        damping = damping / 3 if share == 1 else damping * 4
+        stalls = 0 if misses @ misses < (1 - 0.1 / patience) * loss else stalls + 1
+    return Guess(point, False, np.abs(misses))
+
+
+def _step(slopes: Any, misses: Array, lengths: Array, damping: float) -> Array:
+    if not isinstance(slopes, np.ndarray):
+        from scipy.sparse.linalg import lsmr
+
+        scaled = slopes.multiply(lengths).tocsr()
+        norms = np.sqrt(scaled.multiply(scaled).sum(axis=0) + damping)
+        scaled = scaled.multiply(1 / norms).tocsr()
+        shift = math.sqrt(damping) / float(
+            np.median(norms[norms**2 > 1.01 * damping].tolist() or 1)
+        )
+        return lsmr(scaled, -misses, shift, 1e-10, 1e-10, maxiter=150)[0] * lengths / norms
+    from scipy.linalg.lapack import dposv
+
+    slopes = slopes * lengths
+    is_wide = len(slopes) < len(lengths)
+    normal = slopes @ slopes.T if is_wide else slopes.T @ slopes
+    normal.flat[:: len(normal) + 1] += damping + 1e-13 * normal.max()
+    solved, failed = dposv(normal, -misses if is_wide else -misses @ slopes)[1:]
+    return 0 * lengths if failed else (solved @ slopes if is_wide else solved) * lengths
+
+
+def nearest(point: Array, size: float, equations: Array | None = None) -> Array:
+    """Integers in about the proportions of `size * point`, at which the equations hold exactly."""
+    rounded = np.rint(size * point).astype(np.int64)
+    if equations is None or not (touched := np.any(equations != 0, axis=0)).any():
+        return rounded
+    # The smallest entries go last, which leaves them free to be rounded to zero.
+    columns = np.flatnonzero(touched)[np.argsort(-np.abs(point[touched]), kind="stable")]
+    basis, free = kernel(equations[:, columns])
+    pivots = basis[free, np.arange(len(free))].astype(object)
+    common = math.lcm(*pivots.tolist())
+    exact = rounded.astype(object) * common
+    exact[columns] = basis.astype(object) @ (exact[columns[free]] // pivots)
+    return primitive(integers(exact))
+
+
+def utilities_near(
+    tastes: Cone, point: Array, sizes: tuple[int, ...]
+) -> Iterator[tuple[int, Array]]:
+    """For each size, an exact utility of about that range near a point of the cone's span.
+
+    Ties may pin the utility down, so a point that is plainly rational is taken as it is.
+    """
+    utility = floats(tastes.basis.ravel()).reshape(tastes.basis.shape) @ point
+    if not np.ptp(utility) > 0:
+        return
+    shares = (point / np.abs(point).max()).tolist()
+    simple = [Fraction(share).limit_denominator(2000) for share in shares]
+    is_plain = all(abs(a - b) < 1e-8 for a, b in zip(shares, simple, strict=True))
+    for size in sizes:
+        coordinates = whole(simple) if is_plain else nearest(np.array(shares), size)
+        yield size, primitive(product(tastes.basis, coordinates))
+
+
+def coordinates_of(cone: Cone, point: Array) -> Array:
+    """An exact point of a cone's span, in the cone's coordinates and in floats."""
+    diagonal = (cone.coordinates.astype(object) * cone.basis.T).sum(axis=1)
+    pairs = zip(product(cone.coordinates, point).tolist(), diagonal.tolist(), strict=True)
+    exact = [n * Fraction(1, d) for n, d in pairs]
+    largest = max(max(exact), -min(exact))
+    return np.array([float(each / largest) for each in exact])
+
+
+class Kinked(Theory[Parameters]):
+    """A theory whose value is the least, or the greatest, of several bilinear forms."""
+
+    @abstractmethod
+    def guesses(self, rows: Array, budget: Budget) -> Iterator[Parameters | Array]:
+        """For ever: parameters that meet these comparisons, or how much each obstructs a guess."""
+
+    @abstractmethod
+    def by_engine(self, rows: Array, budget: Budget) -> Parameters | Core:
+        """The engine's answer, with every one of these comparisons written out."""
+
+    def decide_sample(self, rows: Array, budget: Budget) -> Parameters | Core:
+        for turn, strain in enumerate(self.guesses(rows, budget)):
+            if not isinstance(strain, np.ndarray):
+                return strain
+            suspects = rows[np.argsort(-strain, kind="stable")]
+            with suppress(Exhausted):
+                return self._from_suspects(suspects, turn, budget.within(_FIRST_TURN * 3**turn))
+            budget.spend()
+        raise AssertionError("the guesses never end")
+
+    def _from_suspects(self, suspects: Array, turn: int, budget: Budget) -> Parameters | Core:
+        def failed(outcome: Parameters | Core) -> Array:
+            if isinstance(outcome, Core):
+                return suspects[:0]
+            return suspects[self.fails(outcome)[suspects]][: _FIRST_SAMPLE // 2 + turn]
+
+        solve: Callable[[Array], Parameters | Core] = lambda some: self.by_engine(some, budget)  # noqa: E731
+        return generate_rows(np.sort(suspects[: _FIRST_SAMPLE + turn]), solve, failed)
