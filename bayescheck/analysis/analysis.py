@@ -49,6 +49,7 @@ class Analysis:
 
     def __init__(self, subject: Subject, clock: Clock) -> None:
         self.subject, self.clock = subject, clock
+        self.under_theories: dict[Any, Any] = {}  # what `OtherTheories` has worked out
         self._queries: dict[tuple[tuple[str, ...], tuple[str, ...]], Queries] = {}
         self._noise: dict[tuple[float, bool, float | None], Noise] = {}
         self._confidence_sets: dict[float, Ranges | None] = {}

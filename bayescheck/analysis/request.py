@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from bayescheck.analysis.noise import CONFIDENCE, read_confidence, read_error_rate
+from representations.theories.registry import theory_names
 
 
 @dataclass(frozen=True)
 class Request:
-    """Each field is the command's option of that name. `range_of` is `--range`."""
+    """Each field is the command's option of that name. `range_of` is `--range`.
+
+    `rough_distances` are those from the `theories` that a study's summary has even unasked.
+    """
 
     distance: bool = False
     minimal: bool = False
@@ -17,6 +21,8 @@ class Request:
     implies: tuple[str, ...] = ()
     confidence: float = CONFIDENCE
     error_rate: float | None = None
+    theories: tuple[str, ...] = ()
+    rough_distances: bool = False
 
     @classmethod
     def of(
@@ -25,4 +31,5 @@ class Request:
         """From chances as users write them. An error rate is tested on the distance."""
         rate = read_error_rate(error_rate)
         others["distance"] = others.get("distance", False) or rate is not None
+        others["theories"] = theory_names(others.get("theories") or ())
         return cls(confidence=read_confidence(confidence), error_rate=rate, **others)

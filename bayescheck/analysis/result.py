@@ -10,12 +10,14 @@ from axioms.support.errors import InputError
 from bayescheck.analysis.analysis import Analysis
 from bayescheck.analysis.identified import Identified
 from bayescheck.analysis.implied_odds import implied_odds
+from bayescheck.analysis.other_theories import OtherTheories
 from bayescheck.analysis.request import Request
 from bayescheck.files.proofs import evidence
 from bayescheck.records.identified import Ranges
 from bayescheck.records.noise import Noise
 from bayescheck.records.sensitivity import OtherPrior, Slack
 from bayescheck.records.subject import FullRecord, Record
+from bayescheck.records.theories import TheoryResult, TheoryVerdict
 from bayescheck.report.data import record_data
 from bayescheck.report.latex import outline_latex
 from bayescheck.report.outline import result_outline
@@ -28,6 +30,7 @@ from representations.diagnostics.distance import Distance
 from representations.diagnostics.updating import Updating
 from representations.theories.bayes.representation import Representation
 from representations.theories.bayes.verdict import UNDECIDED
+from representations.theories.registry import theory_names
 
 if TYPE_CHECKING:
     from representations.symbolic.events import EventCheck
@@ -36,8 +39,8 @@ if TYPE_CHECKING:
 class Result:
     """One family's verdict. The rest is worked out when first read, within the time limit.
 
-    Reading changes no report. Calling `distance`, `ranges` or `minimal_conflict` asks for that in
-    this result's reports too.
+    Reading changes no report. Calling `distance`, `ranges`, `minimal_conflict` or `theory` asks for
+    that in this result's reports too.
     """
 
     def __init__(self, subject: Subject, analysis: Analysis, request: Request) -> None:
@@ -131,7 +134,9 @@ class Result:
     @property
     def proof(self) -> dict[str, Any]:
         """The evidence for the verdict, as `--proof` saves it."""
-        return evidence(self.family, self.group, self.verdict, self.representation, self._proof)
+        noise, theories = self.analysis.noise(self.request.confidence), self._theories.results()
+        found = self.verdict, self.representation, self._proof
+        return evidence(self.family, self.group, *found, noise, theories.values())
 
     @property
     def proof_is_independent(self) -> bool:
@@ -159,6 +164,32 @@ class Result:
         self.request = replace(self.request, minimal=True)
         return self.conflict
 
+    def theory(self, name: str, *, distance: bool = False) -> TheoryResult:
+        """Whether a theory explains the family, with a `.model` or a `.conflict`.
+
+        Args:
+            name: "bayesian", "state-dependent", "maxmin", "maxmax", "choquet" or "dempster-shafer".
+            distance: Also find the fewest answers to drop for the rest to fit it.
+
+        >>> from bayescheck import check, from_comparisons
+        >>> acts = {"on_a": [1, 0], "on_b": [0, 1], "coin": [{0: 0.5, 1: 0.5}] * 2}
+        >>> family = from_comparisons(["a", "b"], [0, 1], ["on_a < coin > on_b"], acts=acts)
+        >>> result = check(family)
+        >>> result.verdict, result.theory("maxmin").verdict, result.theory("maxmax").conflict
+        ('violated', 'fits', [1, 2])
+        """
+        if len(named := theory_names(name)) != 1:
+            raise InputError("theory() takes one theory's name.")
+        asked = replace(self.request, theories=theory_names([*self.request.theories, name]))
+        self.request = replace(asked, distance=asked.distance or distance)
+        found = self._theories.result(*named)
+        return replace(found, proof=found.proof | {"group": dict(self.group)})
+
+    @property
+    def theories(self) -> dict[str, TheoryVerdict]:
+        """The `.verdict` of each theory that has been asked for."""
+        return self._theories.verdicts()
+
     def record(self) -> Record:
         """The findings that a study's line, row and summary show, frozen."""
         return Record(
@@ -170,6 +201,7 @@ class Result:
             if_tied=self.if_tied,
             other_prior=self.other_prior,
             slack=self.slack,
+            theories=self.theories,
             noise=self._noise(ranges=False),
             time_limit_reached=self.time_limit_reached,
         )
@@ -185,6 +217,8 @@ class Result:
             "bayes_rule": self.bayes_rule,
             "ranges": analysis.ranges if ranges or request.ranges else None,
             "noise": self._noise(ranges or request.ranges),
+            "explanations": self._theories.results(),
+            "at_a_glance": self._theories.at_a_glance() if ranges or request.ranges else {},
             "nearest": self.nearest if request.distance else None,
             "time_limit_reached": self.time_limit_reached,
         }
@@ -228,9 +262,15 @@ class Result:
     def _noise(self, ranges: bool) -> Noise:
         analysis, asked = self.analysis, self.request
         found = analysis.noise(asked.confidence, asked.distance, asked.error_rate)
+        if asked.theories and found.repeats.tested:
+            found = replace(found, theories=self._theories.on_repeats())
         return (
             replace(found, ranges=analysis.confidence_sets(asked.confidence)) if ranges else found
         )
+
+    @property
+    def _theories(self) -> OtherTheories:
+        return OtherTheories(self.analysis, self.request)
 
     @property
     def _conflict(self) -> Conflict | None:

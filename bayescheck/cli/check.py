@@ -15,6 +15,12 @@ EXIT_STATUS = {"violated": 1, "undecided": 3, "bayesian-if-null": 4, "bayesian":
 @click.argument("tables", nargs=-1)
 @options.as_json
 @click.option("--distance", is_flag=True, help="Find the fewest answers to drop.")
+@click.option(
+    "--theories",
+    multiple=True,
+    metavar="NAME,NAME",
+    help="Test these too: all, state-dependent, maxmin, maxmax, choquet, dempster-shafer.",
+)
 @click.option("--confidence", default="95%", metavar="LEVEL", help="Of tests and intervals [95%].")
 @click.option(
     "--error-rate", metavar="RATE", help="Test the distance against so many slips, like 5%."

@@ -105,6 +105,7 @@ class Checking:
         request, is_alone = self.request, len(study) == 1 and not self.as_json
         column, distance = self.reading["compare"], request.distance or bool(self.html)
         request = replace(request, distance=distance, ranges=request.ranges or is_alone)
+        request = replace(request, rough_distances=not self.as_json)
         clock, has_queries = Clock(self.time_limit), bool(request.range_of or request.implies)
         with located(self.tables[0]):
             results = Results(study, request, clock, self.jobs, executor)
@@ -153,13 +154,21 @@ class Checking:
             sections = result_outline(alone, worked=True) + sections[-1:] * self.power
         elif self.html:
             random = power(
-                results, 100, self.seed, False, True, self.time_limit, self.jobs, executor
+                results,
+                100,
+                self.seed,
+                False,
+                True,
+                self.time_limit,
+                self.jobs,
+                executor,
+                theories=(),
             )
         self._save_pages(sections, records, random)
 
     def _power(self, subjects: Any, executor: Any) -> Power:
         where = {"time_limit": self.time_limit, "jobs": self.jobs, "executor": executor}
-        return power(subjects, self.samples, self.seed, **where)
+        return power(subjects, self.samples, self.seed, **where, theories=self.request.theories)
 
     def _print(self, result: Result) -> None:
         record = result.full_record()

@@ -26,10 +26,11 @@ class Share:
 
 @dataclass(frozen=True)
 class Power:
-    """`shares` has "verdict" (bayesian), "verdict_if_null" (either pass) and each axiom.
+    """`shares` has "verdict" (bayesian), "verdict_if_null" (either pass), each axiom, and each
+    theory that was asked for and applies.
 
-    An axiom is passed unless it is violated or unclear. `distances` has the share at each, if asked for;
-    unless `distances_exact`, some responders are counted at their upper bound.
+    An axiom is passed unless it is violated or unclear. `distances` has the share at each, if asked
+    for; unless `distances_exact`, some responders are counted at their upper bound.
     """
 
     enumerated: bool

@@ -10,6 +10,7 @@ from axioms.preferences.family import Family
 from bayescheck.records.identified import Queries, Ranges
 from bayescheck.records.noise import Noise
 from bayescheck.records.sensitivity import OtherPrior, Slack
+from bayescheck.records.theories import TheoryResult, TheoryVerdict
 from bayescheck.subjects.subject import Subject
 from representations.diagnostics.conflict import Conflict
 from representations.diagnostics.distance import Distance
@@ -45,6 +46,7 @@ class Record:
     other_prior: OtherPrior | None
     slack: Slack | None
     distance: Distance | None
+    theories: Mapping[str, TheoryVerdict]
     noise: Noise
     time_limit_reached: bool
 
@@ -67,7 +69,11 @@ class Record:
 
 @dataclass(frozen=True, eq=False)
 class FullRecord(Record):
-    """With the evidence. `needs_null` says that no representation is free of null events."""
+    """With the evidence. `needs_null` says that no representation is free of null events.
+
+    `explanations` are the `theories` with their evidence. If none was asked for, `at_a_glance` has
+    the other theories' verdicts on a violated family, as far as a little work shows them.
+    """
 
     conflict: Conflict | None
     needs_null: bool
@@ -79,3 +85,5 @@ class FullRecord(Record):
     implied_odds: Sequence[ImpliedOdds]
     ranges: Ranges | None
     queries: Queries
+    explanations: Mapping[str, TheoryResult]
+    at_a_glance: Mapping[str, str]

@@ -8,11 +8,14 @@ from axioms.preferences.design import Design
 from axioms.support.numbers import fraction_text
 from bayescheck.records.identified import Queries
 from bayescheck.records.subject import FullRecord, Record
+from bayescheck.records.theories import TheoryResult
 from bayescheck.report.noise import noise_data
 from bayescheck.report.subject_table import rows_of
 from bayescheck.report.wording import proof_in_words
+from representations.diagnostics.distance import Distance
 from representations.exact.algebraic import Algebraic, Number
 from representations.theories.bayes.ladder import RUNGS
+from representations.theories.steps import with_numbers_as
 
 if TYPE_CHECKING:
     from bayescheck.records.identified import Ranges
@@ -32,7 +35,10 @@ def record_data(record: FullRecord) -> dict[str, Any]:
         "conflict": conflict and conflict.comparisons,
         "conflict_minimal": conflict and conflict.minimal,
         "conflict_comparisons": conflict and comparisons_data(record, conflict.comparisons),
-        "distance": _distance(record),
+        "distance": _distance(record, record.distance),
+        "theories": {name: _theory(record, each) for name, each in record.explanations.items()}
+        or None,
+        "theories_at_a_glance": dict(record.at_a_glance) or None,
         "nearest": representation_data(record.nearest),
         "noise": noise_data(record.noise, subject)
         | {"ranges": record.noise.ranges and ranges_data(record.noise.ranges)},
@@ -147,8 +153,19 @@ def _queries(queries: Queries) -> dict[str, Any]:
     return {key: value for key, value in (("range", ranges), ("implies", implications)) if value}
 
 
-def _distance(record: FullRecord) -> dict[str, Any] | None:
-    distance = record.distance
+def _theory(record: FullRecord, found: TheoryResult) -> dict[str, Any]:
+    return {
+        "verdict": found.verdict,
+        "model": found.parameters and with_numbers_as(number_data, found.parameters),
+        "conflict": found.conflict,
+        "distance": _distance(record, found.distance),
+        "conflict_minimal": found.conflict_minimal,
+        "conflict_comparisons": found.conflict and comparisons_data(record, found.conflict),
+        "proof": {"independent": found.proof_is_independent},
+    }
+
+
+def _distance(record: FullRecord, distance: Distance | None) -> dict[str, Any] | None:
     if distance is None:
         return None
     return {**vars(distance), "rows": rows_of(record, distance.drop)}

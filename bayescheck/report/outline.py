@@ -12,6 +12,7 @@ from bayescheck.report.derivation import derivation, prior_times_likelihood
 from bayescheck.report.noise import noise_sections
 from bayescheck.report.queries import query_sections
 from bayescheck.report.sections import MOST_ROWS, Grid, Section, cut_short
+from bayescheck.report.theories import theory_sections
 from bayescheck.report.wording import TITLES, counted, listed, number_text, range_text
 from representations.exact.algebraic import Algebraic
 from representations.theories.bayes.verdict import IF_NULL
@@ -32,6 +33,7 @@ def result_outline(record: FullRecord, worked: bool = False) -> list[Section]:
         *_mends(record),
         *noise_sections(record),
         *_updating(record),
+        *theory_sections(record, comparisons_table),
         *_representation(record),
         *_bayes_rule(record),
         *(derivation(record) if worked else ()),

@@ -13,6 +13,7 @@ from bayescheck.report import wording
 from bayescheck.report.axiom_table import axiom_counts
 from bayescheck.report.noise import noise_phrases, study_noise_sections
 from bayescheck.report.sections import Grid, Section
+from bayescheck.report.theories import study_theory_sections, theory_phrases
 from bayescheck.report.treatments import treatment_sections
 from bayescheck.report.wording import TITLES, counted, group_text, listed, percent
 from bayescheck.subjects.study import Study
@@ -41,7 +42,7 @@ def subject_line(record: Record) -> str:
         parts.append("another prior fits")
     if retest := record.subject.retest:
         parts.append(f"retest {percent(retest.rate)}")
-    parts += noise_phrases(record)
+    parts += [*noise_phrases(record), *theory_phrases(record)]
     if record.if_tied:
         parts.append("passes if tied")
     if record.time_limit_reached:
@@ -66,6 +67,7 @@ def study_outline(record: StudyRecord) -> list[Section]:
         parts: list[str | Grid] = [*_sensitivity(record), wording.ABOUT_CHOICES]
         sections.append(Section("The violated families", parts))
     sections += _distances(record.subjects)
+    sections += study_theory_sections(record.subjects, record.power is not None)
     sections += study_noise_sections(summary.noise) if count > 1 else ()
     sections += treatment_sections(record.treatments) if record.treatments else ()
     return sections if record.power is None else [*sections, power_section(record.power)]
@@ -75,7 +77,7 @@ def power_section(power: Power) -> Section:
     names = TITLES | {"verdict": "Verdict bayesian", "verdict_if_null": "... or bayesian-if-null"}
     rows = [
         (
-            names[test],
+            names.get(test, f"Fits {test}"),
             percent(share.random),
             f"{percent(share.low)} to {percent(share.high)}"
             if share.low != share.high

@@ -6,6 +6,7 @@ from typing import Any
 from bayescheck.files.escaping import csv_text
 from bayescheck.records.subject import Record
 from bayescheck.report.noise import noise_columns
+from bayescheck.report.theories import theory_columns
 
 
 def subject_row(record: Record) -> dict[str, Any]:
@@ -30,6 +31,7 @@ def subject_row(record: Record) -> dict[str, Any]:
         "if_tied": record.if_tied,
         "time_limit_reached": record.time_limit_reached,
         **noise_columns(record.noise),
+        **theory_columns(record),
     }
     return {
         f"group_{key}" if key in row else key: value for key, value in record.group.items()
@@ -38,7 +40,8 @@ def subject_row(record: Record) -> dict[str, Any]:
 
 def subject_csv(records: Sequence[Record]) -> str:
     rows = [subject_row(record) for record in records]
-    return csv_text([*map(list, rows[:1]), *(row.values() for row in rows)])
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    return csv_text([header, *([row.get(key) for key in header] for row in rows)])
 
 
 def rows_of(record: Record, numbers: list[int]) -> list[int]:

@@ -1,5 +1,7 @@
 """Power: how often random answers to the same questions would pass."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -8,6 +10,7 @@ from axioms.registry import AXIOMS
 from axioms.support.numbers import whole_number
 from axioms.support.seeds import Seed, seed_number
 from bayescheck.analysis.clock import TIME_LIMIT, Clock
+from bayescheck.analysis.other_theories import OtherTheories
 from bayescheck.analysis.request import Request
 from bayescheck.analysis.result import Result
 from bayescheck.records.power import Power, Share
@@ -18,6 +21,8 @@ from bayescheck.subjects.study import Study
 from bayescheck.subjects.subject import Subject
 from representations.exact.budget import WORK_PER_SECOND
 from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED
+from representations.theories.registry import THEORIES, theory_names
+from representations.theories.theory import FITS
 
 SAMPLES = 1000
 _FEW = 4096  # ways to answer, up to which all are tried
@@ -34,14 +39,19 @@ def power(
     time_limit: float | None = TIME_LIMIT,
     jobs: int | None = None,
     executor: Any = None,
+    *,
+    theories: str | Iterable[str] | None = None,
 ) -> Power:
     """The pass rates of responders who pick uniformly among each question's answers.
 
     Each subject's questions count equally. Responders never say "indifferent" unless `ties`.
     All ways to answer are tried if they are few, and otherwise `samples` seeded ones.
+    `theories` get a pass rate too: by default, those that a study's results were asked for.
     """
     samples, seed = whole_number("samples", samples, least=1), seed_number(seed)
     real: Results | None
+    if theories is None:
+        theories = subjects.request.theories if isinstance(subjects, Result | Results) else ()
     subjects = subjects.family if isinstance(subjects, Result) else subjects
     if isinstance(subjects, Results):
         study, real = subjects.study, subjects
@@ -53,11 +63,17 @@ def power(
     responders, weights = asked.everyone() if enumerated else asked.sample(samples, seed)
     clock = Clock(time_limit, work=_RESPONDER_WORK)
     simulated = Results(Study(responders, [], ()), Request(distance), clock, jobs, executor)
-    results = list(simulated.stream(["axioms"]))
-    observed = list(real.stream(["axioms"])) if real is not None else []
+    designs = dict.fromkeys(each.design for each in responders)
+    others = tuple(
+        name
+        for name in theory_names(theories)
+        if name != BAYESIAN and all(map(THEORIES[name].applies_to, designs))
+    )
+    results = list(simulated.run(_Passing(others)))
+    observed = list(real.run(_Passing(others))) if real is not None else []
 
     shares = {}
-    for test in TESTS:
+    for test in (*TESTS, *others):
         outcomes = [_passes(result, test) for result in results]
         surely, perhaps = (
             sum(
@@ -94,7 +110,23 @@ def _as_study(family: Family) -> Study:
     return Study([Subject(family.design, []).answering(replies)], [], ())
 
 
+@dataclass(frozen=True)
+class _Passing:
+    """The task of working out every test that a result may pass."""
+
+    theories: tuple[str, ...]
+
+    def __call__(self, result: Result) -> None:
+        if result.request.distance:
+            result.distance()
+        for test in (*TESTS, *self.theories):
+            _passes(result, test)
+
+
 def _passes(result: Result, test: str) -> bool | None:
+    if test in THEORIES:
+        found = OtherTheories(result.analysis, Request(theories=(test,))).verdicts()[test].verdict
+        return None if found == UNDECIDED else found == FITS
     if test in AXIOMS:
         status = result.axioms[test].status
         return None if status == UNDECIDED else status not in ("violated", "unclear")

@@ -67,7 +67,7 @@ class Results(Sequence[Result]):
             )
         if jobs is not None and jobs < 1:
             raise InputError("jobs must be 1 or more.")
-        self.study, self.jobs, self.executor = study, jobs, executor
+        self.study, self.request, self.jobs, self.executor = study, request, jobs, executor
         shared: dict[Any, Analysis] = {}
         self._results = []
         for subject in study.subjects:
@@ -88,7 +88,7 @@ class Results(Sequence[Result]):
         self._pending: Iterator[Result] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("study", "jobs", "_results", "_finished")
+        kept = ("study", "request", "jobs", "_results", "_finished")
         return {name: getattr(self, name) for name in kept} | {"executor": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -222,6 +222,7 @@ def check_study(
     *,
     confidence: object = CONFIDENCE,
     error_rate: object = None,
+    theories: str | Iterable[str] = (),
 ) -> Results:
     """Check each subject of a study.
 
@@ -232,6 +233,7 @@ def check_study(
         jobs: Cores to use from the start. By default, all are used once that pays.
         executor: A Dask client, or any `concurrent.futures` executor, to do the work instead.
         confidence, error_rate: As for `check`.
+        theories: "all", or the names of those to test beside Bayes.
 
     >>> from bayescheck import load_study
     >>> design = {"states": ["a", "b"], "outcomes": [0, 1]}
@@ -243,5 +245,7 @@ def check_study(
         raise TypeError(
             "check_study takes a Study. Make one with bayescheck.load_study(design, table)."
         )
-    request = Request.of(confidence, error_rate, distance=distance)
+    request = Request.of(
+        confidence, error_rate, distance=distance, theories=theories, rough_distances=True
+    )
     return Results(study, request, Clock(time_limit), jobs, executor)

@@ -11,12 +11,14 @@ def untied(subject: Subject) -> Subject:
 
     Every Bayesian is indifferent there, but an agent who minds ambiguity need not be.
     """
-    if not any(reply.picked and reply.picked != reply.links for reply in subject.replies):
+    replies = subject.replies if subject.given is None else subject.given
+    if all(reply.picked in ((), reply.links) for reply in replies):
         return subject
     book = subject.book.copy()
     for code in set(subject.codes.tolist()):
         book[code] = _untied(book[code])
-    return replace(subject, book=book)
+    given = None if subject.given is None else list(map(_untied, subject.given))
+    return replace(subject, book=book, given=given)
 
 
 def _untied(reply: Reply) -> Reply:

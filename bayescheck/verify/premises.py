@@ -101,7 +101,7 @@ class Premises:
 
     @cached_property
     def capacity_facts(self) -> list[tuple[Coefficients, str]]:
-        """The assumptions on ν: known odds hold of an event and, turned round, of its complement."""
+        """The assumptions on ν: known odds hold of an event, and the rest of its complement."""
         assumed, whole = self.family.design.assumptions, {self.everything: Fraction(1)}
 
         def weight(states: Iterable[int]) -> Coefficients:

@@ -85,7 +85,7 @@ def check_refutation(premises: Premises, steps: Sequence[Step], nulls_allowed: b
 
 
 class _Named(Expansion):
-    """A theory whose forms are lists of [unknown, coefficient], an unknown being a list of names."""
+    """A theory whose forms are lists of [unknown, coefficient]. An unknown is a list of names."""
 
     def on_beliefs(self, data: Any) -> Coefficients:
         return self._form(data, self.belief)

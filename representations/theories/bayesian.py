@@ -33,6 +33,9 @@ class Bayesian(Theory[Solution]):
                 core.append(int(rows[inside[rows]][0]))
         return Core(sorted(core), outcome.proof, is_independent(outcome.proof))
 
+    def of_bayesian(self, solution: Solution) -> Solution:
+        return solution
+
     def fails(self, parameters: Solution) -> Array:
         return parameters.fails(self.family, self.rows)
 

@@ -45,7 +45,7 @@ def mask_of(states: Iterable[int]) -> int:
 
 
 def covering_pairs(events: Sequence[int], states: int) -> list[tuple[int, int]]:
-    """(i, j) where event j lies inside event i with none between, for events in increasing order."""
+    """(i, j) where event j lies inside event i with none between. Events are in rising order."""
     lacking = [
         mask_of(i for i, event in enumerate(events) if not event >> s & 1) for s in range(states)
     ]

@@ -29,6 +29,7 @@ from representations.exact import linear
 from representations.exact.algebraic import is_rational, quotient
 from representations.exact.budget import Budget
 from representations.exact.linear import Mixture, rounded
+from representations.theories.bayes.problem import PRIOR, Solution
 from representations.theories.bayes.representation import named_utility
 from representations.theories.capacities import Capacity, Integrals, Layout, covering_pairs
 from representations.theories.capacity_guess import CapacitySurface
@@ -256,6 +257,12 @@ class Choquet(Kinked[Capacity]):
             str(state) for _, without, within in chain for state in self._states(within - without)
         ]
 
+    def of_bayesian(self, solution: Solution) -> Capacity:
+        layout = Layout(self.integrals, self.rows, self.integrals.ranks(solution.utility))
+        prior = list(enumerate(solution.beliefs[PRIOR].tolist()))
+        weights = {event: sum(p for s, p in prior if event >> s & 1) for event in layout.events[1:]}
+        return Capacity(solution.utility, weights)
+
     def fails(self, parameters: Capacity) -> Array:
         integrals, prospects, weight = self.integrals, self.prospects, parameters.weight
         worth = product(prospects.prizes, parameters.utility).tolist()
@@ -335,7 +342,7 @@ class Choquet(Kinked[Capacity]):
 
 
 def _weights(events: list[int], known: dict[int, float], prior: Array) -> list[float]:
-    """Weights to start from: those known, and for other events the prior's, as near as they allow."""
+    """Weights to start from: those known, and otherwise the prior's, as near as they allow."""
     total, shares = known.get(events[-1], _FIRST_WEIGHT), prior.tolist()
     weights = []
     for event in events[1:]:

@@ -67,7 +67,8 @@ def descend(
 ) -> Guess:
     """Levenberg-Marquardt on the squared hinge, with a margin of 1 and the utility's scale free.
 
-    Weak rows seek some margin too, but for the `marginless`. If that fails only on their account, they give it up.
+    Weak rows seek some margin too, but for the `marginless`. If the descent stalls only on their
+    account, they give it up.
     """
     relations = surface.relations
     targets = np.select([relations == each for each in _TARGETS], list(_TARGETS.values()))

@@ -34,7 +34,7 @@ from representations.bilinear.proof import Core, Refutation
 from representations.bilinear.search import solve
 from representations.exact.algebraic import is_rational
 from representations.exact.budget import Budget
-from representations.theories.bayes.problem import PRIOR
+from representations.theories.bayes.problem import PRIOR, Solution
 from representations.theories.bayes.representation import named_belief, named_utility
 from representations.theories.guessing import QUICK_SIZES, SHORT_SIZES, Kinked, coordinates_of
 from representations.theories.prior_sets import PriorSet, PriorSetSurface
@@ -82,6 +82,9 @@ class Maxmin(Kinked[PriorSet]):
                 return core
             cases[str(outcomes[worst])] = core
         return by_cases({"kind": "worst"}, cases)
+
+    def of_bayesian(self, solution: Solution) -> PriorSet:
+        return PriorSet(solution.utility, solution.beliefs[PRIOR][None])
 
     def fails(self, parameters: PriorSet) -> Array:
         prospects, priors = self.prospects, parameters.priors.T

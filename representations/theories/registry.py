@@ -35,10 +35,3 @@ def theory_names(names: str | Iterable[str]) -> tuple[str, ...]:
         if name != "all" and name not in THEORIES:
             raise unknown("theory", name, [*THEORIES, "all"])
     return tuple(name for name in THEORIES if name in asked or "all" in asked)
-
-
-def theory_named(name: str) -> type[Theory[Any]]:
-    found = theory_names(name)
-    if len(found) != 1:
-        raise unknown("theory", name, THEORIES)
-    return THEORIES[found[0]]

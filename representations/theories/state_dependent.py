@@ -19,10 +19,10 @@ from representations import models
 from representations.bilinear.cone import Cone
 from representations.bilinear.proof import Core
 from representations.exact import linear
-from representations.exact.algebraic import quotient
+from representations.exact.algebraic import is_rational, quotient
 from representations.exact.budget import Budget
 from representations.exact.linear import Mixture
-from representations.theories.bayes.problem import PRIOR
+from representations.theories.bayes.problem import PRIOR, Solution
 from representations.theories.bayes.representation import named_belief
 from representations.theories.guessing import SHORT_SIZES, coordinates_of, nearest
 from representations.theories.steps import NamedForm, by_cases, mixture, named_form
@@ -171,6 +171,10 @@ class StateDependent(Theory[StateUtilities]):
     def _mass(self, states: Array) -> NamedForm:
         return [[self._state(state), "1"] for state in states.tolist()]
 
+    def of_bayesian(self, solution: Solution) -> StateUtilities:
+        prior = solution.beliefs[PRIOR]
+        return StateUtilities(prior, product(prior[:, None], solution.utility[None]))
+
     def fails(self, parameters: StateUtilities) -> Array:
         prospects, family = self.prospects, self.family
         by_state = product(prospects.prizes, parameters.weighted.T).astype(object)
@@ -189,6 +193,8 @@ class StateDependent(Theory[StateUtilities]):
 
     def simpler(self, parameters: StateUtilities, budget: Budget) -> Iterator[StateUtilities]:
         prior, weighted, tastes = parameters.prior, parameters.weighted, self.tastes
+        if not is_rational(weighted.ravel()):
+            return
         even = coordinates_of(self.priors, prior) > 0
         for point in (1.0 * even, coordinates_of(self.priors, prior)):
             for size in SHORT_SIZES:

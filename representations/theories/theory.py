@@ -25,6 +25,7 @@ from representations.exact.sampling import generate_rows, spread
 from representations.exact.threads import one_thread
 from representations.models import Model
 from representations.theories.assumed import prior_cone, utility_cone
+from representations.theories.bayes.problem import Solution
 from representations.theories.prospects import Prospects
 
 FITS, VIOLATED, UNDECIDED, NOT_APPLICABLE = "fits", "violated", "undecided", "not-applicable"
@@ -57,6 +58,10 @@ class Theory(ABC, Generic[Parameters]):
         """Parameters that meet these comparisons, or a core among them. Raises Exhausted."""
 
     @abstractmethod
+    def of_bayesian(self, solution: Solution) -> Parameters:
+        """A Bayesian, as an agent of this theory."""
+
+    @abstractmethod
     def fails(self, parameters: Parameters) -> Array:
         """Which of the family's comparisons are not reproduced, or are made at a null event."""
 
@@ -84,6 +89,8 @@ class Theory(ABC, Generic[Parameters]):
             is_settled = isinstance(outcome, Core) or len(rows) <= _SAMPLE
             return rows[:0] if is_settled else rows[self.fails(outcome)[rows]]  # type: ignore[arg-type]
 
+        budget.spend(len(rows) * len(self.family.states) / 4)
+        budget.spend()
         with one_thread(len(rows) * len(self.family.states) ** 2 * len(self.family.outcomes)):
             sample = np.sort(spread(rows, _SAMPLE))
             return generate_rows(sample, lambda some: self.decide_sample(some, budget), failed)
@@ -110,7 +117,7 @@ class Theory(ABC, Generic[Parameters]):
         return parameters
 
     def replayed(self, parameters: Parameters) -> dict[str, Any]:
-        """The named parameters, once their agent has made every comparison by its own definition."""
+        """The named parameters, once their agent has made every comparison for itself."""
         family, named, prospects = self.family, self.named(parameters), self.prospects
         model, design = self.agent(family.states, named), family.design
         act, event = cache(design.act), cache(design.event)
