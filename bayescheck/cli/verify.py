@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from axioms.support.errors import InputError
-from axioms.support.numbers import decimal_text
 from bayescheck.cli import options
 from bayescheck.files.escaping import printable
 
@@ -27,6 +26,7 @@ def verify(family: str, proof: str, tables: tuple[str, ...], **reading: Any) -> 
     Exits 0 if it proves its verdict, for every family of a table; 1 if not; 2 on bad input.
     """
     import bayescheck
+    from axioms.support.numbers import decimal_text
     from bayescheck.files.proofs import read_proofs
     from bayescheck.verify import Verification
 

@@ -104,7 +104,9 @@ def _by_state(parameters: Mapping[str, Any]) -> Iterator[str | Grid]:
 
 
 def theory_phrases(record: Record) -> Iterator[str]:
-    """For a subject's line."""
+    """For a subject's line. A Bayesian fits them all, which goes without saying."""
+    if record.verdict == "bayesian":
+        return
     others = [each for name, each in record.theories.items() if name != "bayesian"]
     fitting, undecided = ([t.name for t in others if t.verdict == v] for v in (FITS, UNDECIDED))
     if fitting:
