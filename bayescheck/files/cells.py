@@ -47,6 +47,8 @@ def require_one_decimal_mark(table: Table, names: Sequence[str]) -> None:
 
 def bare(text: str) -> str:
     """A reply without the quotes, stars, brackets and full stop that people and models add."""
+    if re.match(r"\(\d", text):  # a spreadsheet's way to write a loss
+        return text
     return text.lstrip(_WRAPPING).rstrip(f"{_WRAPPING}.!") or text
 
 
@@ -160,7 +162,8 @@ def _loosely(
 ) -> int | None:
     if text in names.number_of:
         return names.number_of[text]
-    numbers = by_folded.get(folded(text)) or by_folded.get(_TRUTHS.get(folded(text), ""), [])
+    spellings = folded(text), folded(text).removesuffix("."), _TRUTHS.get(folded(text))
+    numbers = next((by_folded[each] for each in spellings if each in by_folded), [])
     if len({names.meaning_of[number] for number in numbers}) > 1:
         raise InputError(
             f"{quoted(text)} could be {' or '.join(quoted(names.names[n]) for n in numbers)}."

@@ -30,6 +30,7 @@ class Seen:
     draws: tuple[Source, ...] = ()
     shown: Source | None = None
     counts: Mapping[str, Source] = field(default_factory=dict)
+    codes: Mapping[str, str] | None = None
 
     @classmethod
     def read(cls, spec: Any, signals: Sequence[str]) -> "Seen":
@@ -37,6 +38,8 @@ class Seen:
         with located("seen"):
             spec = spec if isinstance(spec, Mapping) else {"column": spec}
             key = next((k for k in ("column", "columns") if k in spec and k not in signals), None)
+            if set(spec) == {"codes"}:  # for questions that name their own columns
+                spec, key = {**spec, "columns": []}, "columns"
             if key is None:
                 require_known("signal", spec, signals)
                 if 0 < len(spec) < len(signals) - 1:
@@ -47,15 +50,15 @@ class Seen:
             columns = spec[key] if isinstance(spec[key], list | tuple) else [spec[key]]
             if not all(isinstance(column, str) for column in columns):
                 raise InputError('name a column, or several, like ["draw1", "draw2"].')
-            codes = {"codes": spec.get("codes", {})}
-            draws = tuple(replace(Source.read(codes, each), holds="news") for each in columns)
-            for meaning in (draws[0].codes or {}).values() if draws else ():
+            codes = Source.read({"codes": spec.get("codes", {})}, "").codes
+            draws = tuple(Source(each, codes=codes, holds="news") for each in columns)
+            for meaning in (codes or {}).values():
                 if meaning and not listed(meaning, signals):
                     raise unknown("signal", meaning, signals)
             if (count := spec.get("count")) is None:
-                return cls(tuple(signals), draws)
+                return cls(tuple(signals), draws, codes=codes)
             shown = Source(count) if isinstance(count, str) else Source.read(count)
-            return cls(tuple(signals), draws, replace(shown, holds="numbers"))
+            return cls(tuple(signals), draws, replace(shown, holds="numbers"), codes=codes)
 
     @property
     def may_stop(self) -> bool:
@@ -80,8 +83,8 @@ class Seen:
 
     def coded_as(self, other: "Seen") -> "Seen":
         """With the other's codes, if it has none of its own."""
-        codes = other.draws[0].codes if other.draws else None
-        return replace(self, draws=tuple(replace(s, codes=s.codes or codes) for s in self.draws))
+        codes = self.codes or other.codes
+        return replace(self, draws=tuple(replace(s, codes=codes) for s in self.draws))
 
     def cells(self, table: Table) -> Column:
         columns = [s.texts(table) if s in self.draws else s.cells(table) for s in self._sources]

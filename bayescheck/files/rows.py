@@ -41,16 +41,22 @@ class RowReader:
         forms = [role for role in filled if role in _ANSWERED_UNDER]
         answers = [role for role in filled if role in ANSWERING]
         if len(forms) > 1:
-            raise InputError(f"it has both {forms[0]} and {forms[1]}. A row holds one question.")
+            raise InputError(
+                f"it has both {forms[0]} and {forms[1]}, but a row holds one question. If one of "
+                f'those columns means something else, write {forms[1]} = {{ value = "" }} or '
+                "the like under [columns] in the design."
+            )
         if not forms:
             found = "".join(f"it has {role} {quoted(cells[role])}, but " for role in answers[:1])
+            blank = " or ".join(role for role in _ANSWERED_UNDER if role in cells)
             raise InputError(
-                f"{found}the question is not complete. Fill it in, or leave such rows out with "
-                "keep or drop under [table] in the design."
+                f"{found}the question is not complete: nothing is under {blank}. Fill it in, or "
+                "leave such rows out with keep or drop under [table] in the design."
             )
         if answers and set(answers).isdisjoint(fitting := _ANSWERED_UNDER[forms[0]]):
             raise InputError(
-                f"a row with {forms[0]} is answered under {' or '.join(fitting)}, not {answers[0]}."
+                f"a row with {forms[0]} is answered under {' or '.join(fitting)}, not "
+                f"{answers[0]}. Move the answer there."
             )
         if forms[0] == "event":
             return self._belief(cells, given)
@@ -115,7 +121,7 @@ class RowReader:
                 raise InputError("left and right are the same name, so the choice says nothing.")
             replies.append(self._choice(question, cells["choice"], {"left": left, "right": right}))
         if len({reply.meaning for reply in replies}) > 1:
-            raise InputError("its relation and its choice disagree.")
+            raise InputError("its relation and its choice disagree. Clear one of them.")
         return replies[0] if replies else question.reply([])
 
     def _menu(self, cells: Mapping[str, str], given: int) -> Reply:

@@ -39,15 +39,21 @@ class Question:
         ordered = sorted(acts) if self.kind == "choice" else acts
         return self.kind, self.design.events.meaning_of[self.given], *ordered
 
-    def options(self, ties: bool) -> list[Reply]:
-        """The replies among which a random responder picks."""
-        if self.kind == "list":
-            return [self.switching(place) for place in range(len(self.acts))]
+    def option_count(self, ties: bool) -> int:
+        """How many replies a random responder picks among."""
         if self.kind == "belief":
-            steps = min(1000, round(1 / (self.design.assumptions.rounding or Fraction(1, 100))))
-            return [self.stating(Fraction(step, steps)) for step in range(steps + 1)]
-        chosen = [[act] for act in self.acts] + [list(self.acts)] * ties
-        return [self.choosing(each) for each in chosen]
+            return min(1000, round(1 / (self.design.assumptions.rounding or Fraction(1, 100)))) + 1
+        return len(self.acts) + (ties and self.kind == "choice")
+
+    def option(self, number: int, ties: bool) -> Reply:
+        if self.kind == "list":
+            return self.switching(number)
+        if self.kind == "belief":
+            return self.stating(Fraction(number, self.option_count(ties) - 1))
+        return self.choosing(list(self.acts[number : number + 1] or self.acts))
+
+    def options(self, ties: bool) -> list[Reply]:
+        return [self.option(number, ties) for number in range(self.option_count(ties))]
 
     def choosing(self, chosen: list[int]) -> Reply:
         ties = [(one, TIE, other) for one, other in pairwise(chosen)]
@@ -60,10 +66,10 @@ class Question:
         kept = [(act, self.relation, item) for item in items[:place]]
         return self._picking(kept + [(item, self.relation, act) for item in items[place:]])
 
-    def stating(self, belief: Fraction, slack: Fraction | None = None) -> Reply:
-        """The bet is worth that chance of the best outcome, give or take the slack."""
+    def stating(self, belief: Fraction) -> Reply:
+        """The bet is worth that chance of the best outcome, give or take half the rounding."""
         design = self.design
-        width = design.assumptions.rounding if slack is None else 2 * slack
+        width = design.assumptions.rounding
         ends = _ends(belief.as_integer_ratio(), width.as_integer_ratio(), *_prizes(design))
         bet, given, count = self.acts[0], self.given, len(design.states)
         low, high = (

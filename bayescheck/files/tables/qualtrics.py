@@ -22,14 +22,15 @@ def without_labels(table: Table) -> Table:
         return table
     is_label = table.noted(table.names[0]).where(lambda cell: "ImportId" in cell[:12])
     is_label[:-1] |= is_label[1:] & (np.diff(table.rows) == 1)
-    for name in ("ResponseId", "V1"):
-        if name in table:
-            is_label |= table.noted(name).where(
-                lambda c: folded(c).replace(" ", "") == "responseid"
-            )
-    dates = [table.noted(name) for name in _DATES if name in table]
-    if len(dates) > 1:  # labels in any language
-        is_label |= np.all([column.where(_is_words) for column in dates], axis=0)
+    is_top = np.append(True, np.diff(table.rows) > 1)  # right under a header
+    for name in (name for name in ("ResponseId", "V1", *_DATES) if name in table):
+        column = table.noted(name)
+        if name in _DATES:  # labels in any language
+            is_label |= is_top & column.where(_is_words) & _is_export(table)
+        elif any(cell.startswith("R_") for cell in column.values):
+            is_label |= is_top & column.where(lambda cell: _is_words(cell) and cell[:2] != "R_")
+        else:
+            is_label |= column.where(lambda cell: folded(cell).replace(" ", "") == "responseid")
     if not is_label.any():
         return table
     # The legacy format calls its own columns V1 to V10, and names them in the second row.
@@ -47,7 +48,7 @@ def is_legacy_header(row: list[str], below: list[str]) -> bool:
 
 def not_subjects(table: Table) -> dict[str, Array]:
     """The rows of previews, tests and spam, by reason."""
-    if "ResponseId" not in table and sum(name in table for name in _DATES) < 2:
+    if not _is_export(table):
         return {}
     marks = [table.noted(name) for name in ("Status", "DistributionChannel") if name in table]
     return {
@@ -55,6 +56,10 @@ def not_subjects(table: Table) -> dict[str, Array]:
         for reason, words in _NOT_SUBJECTS.items()
         if marks
     }
+
+
+def _is_export(table: Table) -> bool:
+    return "ResponseId" in table or sum(name in table for name in _DATES) > 1
 
 
 def _says(words: tuple[str, ...], cell: str) -> bool:

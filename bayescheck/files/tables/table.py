@@ -240,8 +240,8 @@ def label(value: str) -> str:
 
 
 def folded(name: str) -> str:
-    """A name without its letter case and padding."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    """A name without its letter case, padding and full-width forms."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def cell_text(cell: Any) -> str:

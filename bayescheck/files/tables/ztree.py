@@ -1,7 +1,8 @@
 """z-Tree's ".xls": tab-separated text in which several tables take turns.
 
 Each line starts with the session, the treatment's number and the table's name. A table's header
-comes again each period, starts with "Period", and grows as the treatment gains variables.
+comes again each period, and grows as the treatment gains variables. Under it, the first cell is
+always a number: the period, or the subject.
 """
 
 import re
@@ -35,7 +36,7 @@ def read(cells: Grid, name: str | None) -> Table:
     everything = np.arange(len(cells))
     tables, wanted = cells.column(2, everything), folded(name or "subjects")
     is_wanted = tables.where(lambda each: folded(each) == wanted)
-    is_header = cells.column(3, everything).where("Period".__eq__)
+    is_header = cells.column(3, everything).where(lambda cell: cell[:1].isalpha())
     headers = np.flatnonzero(is_wanted & is_header)
     if not headers.size:
         raise unknown("z-Tree table", name or "subjects", tables.take(is_header).values)

@@ -69,6 +69,9 @@ def test_each_question_has_its_own_draws():
     questions = {f"Q{n}": {"event": "A", "seen": DRAWS[:n]} for n in range(3)}
     table = [{"Q0": 0.5, "Q1": 0.5, "Q2": 0.5, "d1": "blue", "d2": "R"}]
     assert news({}, table, questions=questions) == [None, "blue", "blue_then_red"]
+    coded = [table[0] | {"d1": 1, "d2": 0}]
+    shared = {"seen": {"codes": {1: "red", 0: "blue"}}}
+    assert news(shared, coded, questions=questions) == [None, "red", "red_then_blue"]
 
 
 def test_a_sequence_of_which_part_was_seen():

@@ -54,6 +54,7 @@ def test_separators_and_encodings(load, separator, encoding):
         "Urn study; wave 2, subject pool\n\n" + joined(ROWS),
         "sep=;\r\n" + joined(ROWS, ";").replace("\n", "\r\n"),
         joined(ROWS).replace("\n", "\r"),
+        joined(ROWS).replace("half", "ｈａｌｆ").replace("on_red", "on_red."),
         joined(ROWS).replace("\n", ",\n"),
         joined([*ROWS[:2], [""] * 5, [], ROWS[0], *ROWS[2:]]),
         joined([[row[0], *(cell.upper() for cell in row[1:])] for row in ROWS]),
