@@ -33,6 +33,12 @@ _PLANNED = (*(name[2:].replace("-", "_") for name in _RULE), "sample_size", "tim
 @click.argument("table", required=False)
 @options.as_json
 @click.option("--ties", is_flag=True, help='Let random responders say "indifferent" too.')
+@click.option(
+    "--theories",
+    multiple=True,
+    metavar="NAME,NAME",
+    help="Give these theories' pass rates too, or all.",
+)
 @options.sampling
 @_against
 @options.reading
@@ -42,6 +48,7 @@ def power(
     table: str | None,
     as_json: bool,
     ties: bool,
+    theories: tuple[str, ...],
     samples: int,
     seed: int,
     time_limit: float,
@@ -62,8 +69,8 @@ def power(
     planned = {name: value for name in _PLANNED if (value := reading.pop(name)) is not None}
     if planned and not planned.keys() & {"prior_weight", "signal_weight", "bias"}:
         raise InputError("state the alternative, with --prior-weight, --signal-weight or --bias.")
-    if planned and ties:
-        raise InputError("--ties is for random responders, not for a stated alternative.")
+    if planned and (ties or theories):
+        raise InputError("--ties and --theories are for random responders, not an alternative.")
     with located(design):
         is_study = table is not None or "questions" in read_design_file(design)
     subjects = (
@@ -80,5 +87,7 @@ def power(
     from bayescheck.report.study_outline import power_section
 
     with options.cluster(scheduler) as executor:
-        found = bayescheck.power(subjects, samples, seed, ties, False, time_limit, jobs, executor)
+        found = bayescheck.power(
+            subjects, samples, seed, ties, False, time_limit, jobs, executor, theories=theories
+        )
     click.echo(json.dumps(power_data(found)) if as_json else outline_text([power_section(found)]))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from axioms.preferences.design import Design
 from axioms.preferences.family import Comparison, Family
 from axioms.registry import AXIOMS
 from bayescheck.records.identified import Ranges
@@ -21,6 +22,7 @@ from bayescheck.report.sections import Grid, Section, cut_short
 from bayescheck.report.wording import counted, number_text, percent, range_text
 from bayescheck.subjects.subject import Subject
 from representations.bilinear.proof import is_independent
+from representations.theories.assumed import prior_cone, utility_cone
 from representations.theories.bayes.representation import Representation
 from representations.theories.bayes.verdict import BAYESIAN, UNDECIDED, VIOLATED
 
@@ -69,40 +71,52 @@ def noise_sections(record: FullRecord) -> Iterator[Section]:
         rows = [(name, _verdict_text(each)) for name, each in noise.theories.items()]
         yield Section("Other theories, beyond noise", [Grid(rows)])
     if noise.ranges:
-        yield _confidence_sets(noise, noise.ranges)
+        yield from _confidence_sets(noise, noise.ranges, subject.design)
     if record.nearest and record.distance and record.distance.upper:
-        yield _nearest(record.nearest, record.distance.exact)
+        yield from _nearest(record.nearest, record.distance.exact, subject.design)
 
 
-def _confidence_sets(noise: Noise, ranges: Ranges) -> Section:
-    rows = [(f"u({outcome})", each) for outcome, each in ranges.utility.items()]
-    rows += [(f"P({label})", each) for label, each in ranges.prior.items()]
-    for given, belief in ranges.posteriors.items():
-        rows += [(f"P({label} | {given})", each) for label, each in belief.items()]
-    texts = [(name, number_text(r.outer.low) if r.pinned else range_text(r)) for name, r in rows]
+def _left_open(
+    design: Design, utility: Mapping[Any, Any], beliefs: Mapping[Any, Any]
+) -> Iterator[tuple[str, Any]]:
+    """Name these numbers, but for those of a utility or a prior that the design fixes."""
+    if utility_cone(design, assumed=True).size > 1 or design.order is None:
+        yield from ((f"u({outcome})", each) for outcome, each in utility.items())
+    if prior_cone(design.assumptions, len(design.states)).size > 1:
+        for given, belief in beliefs.items():
+            news = "" if given is None else f" | {given}"
+            yield from ((f"P({label}{news})", each) for label, each in belief.items())
+
+
+def _confidence_sets(noise: Noise, ranges: Ranges, design: Design) -> Iterator[Section]:
+    found = _left_open(design, ranges.utility, {None: ranges.prior, **ranges.posteriors})
+    rows = [(name, number_text(r.outer.low) if r.pinned else range_text(r)) for name, r in found]
     note = (
         "These are the ranges of the established comparisons. If the subject is a noisy Bayesian "
         "who gave each piece of news some chance, all hold together with that confidence."
     )
-    title = (
-        f"Utility and beliefs, allowing for noise ({confidence_text(noise.confidence)} confidence)"
-    )
-    return Section(title, [*cut_short(texts, None, "row"), note])
+    if rows:
+        confidence = confidence_text(noise.confidence)
+        title = f"Utility and beliefs, allowing for noise ({confidence} confidence)"
+        yield Section(title, [*cut_short(rows, None, "row"), note])
 
 
-def _nearest(nearest: Representation, is_exact: bool) -> Section:
-    rows = [(f"u({outcome})", number_text(value)) for outcome, value in nearest.utility.items()]
-    rows += [(f"P({state})", number_text(value)) for state, value in nearest.prior.items()]
-    for given, belief in nearest.posteriors.items():
-        if len(belief) > 1:
-            rows += [(f"P({s} | {given})", number_text(value)) for s, value in belief.items()]
+def _nearest(nearest: Representation, is_exact: bool, design: Design) -> Iterator[Section]:
+    hypotheses = {name: design.event(name) for name in design.hypotheses}
+    beliefs = {
+        given: {name: sum(belief.get(s, 0) for s in states) for name, states in hypotheses.items()}
+        or belief
+        for given, belief in {None: nearest.prior, **nearest.posteriors}.items()
+        if len(belief) > 1 and not (given is None and hypotheses and design.assumptions.settings)
+    }
+    rows = [(name, number_text(n)) for name, n in _left_open(design, nearest.utility, beliefs)]
     note = (
         "This is one representation of the answers that are kept. Others may fit them too, and so "
         "may others again if a different set is dropped."
     )
-    return Section(
-        "The nearest Bayesian" + " found" * (not is_exact), [*cut_short(rows, None, "row"), note]
-    )
+    if rows:
+        title = "The nearest Bayesian" + " found" * (not is_exact)
+        yield Section(title, [*cut_short(rows, None, "row"), note])
 
 
 def study_noise_sections(found: StudyNoise) -> Iterator[Section]:

@@ -7,7 +7,7 @@ from typing import Any
 from bayescheck.records.planning import Alternative, Plan
 from bayescheck.report.noise import confidence_text
 from bayescheck.report.sections import Grid, Section
-from bayescheck.report.wording import counted, percent
+from bayescheck.report.wording import percent
 
 _NULLS = {
     "bias": "bias = 0",
@@ -19,13 +19,13 @@ _NULLS = {
 
 def plan_sections(plan: Plan) -> Iterator[Section]:
     confidence = confidence_text(plan.confidence)
-    asked = "once" if plan.times == 1 else f"{plan.times:,} times over"
+    asked = _times_text(plan.times)
     tests = f"Each is asked the questions {asked}. Tests have {confidence} confidence."
     yield Section("Power against a stated alternative", [_in_words(plan.alternative), tests])
 
     target, one = confidence_text(plan.target), plan.subject
     reach = (
-        f"{target} takes the questions {counted(one.needed, 'time')} over."
+        f"For {target}, ask the questions {_times_text(one.needed)}."
         if one.needed
         else f"No practical number of repeats gives {target}."
     )
@@ -64,6 +64,10 @@ def plan_sections(plan: Plan) -> Iterator[Section]:
 
 def plan_data(plan: Plan) -> dict[str, Any]:
     return asdict(plan)
+
+
+def _times_text(times: int) -> str:
+    return "as they stand" if times == 1 else f"{times:,} times over"
 
 
 def _in_words(rule: Alternative) -> str:
