@@ -13,7 +13,7 @@ class Book:
     """Page p is a reply, whose comparisons are the `sizes[p]` rows of `links` from `starts[p]`.
 
     Index it as an array of replies. A page may have only its `outline`, which is its one link and
-    its sort of answer, until `write` is asked for its reply: a million objects take longer to make
+    whether it is forced, until `write` is asked for its reply: a million objects take longer to make
     than to check.
     """
 
@@ -45,7 +45,7 @@ class Book:
         return Book, (self[:],)
 
     def examples(self, pages: Array) -> Array:
-        """These pages' replies, but of those not yet written only one of each sort."""
+        """These pages' replies, but of those not yet written one forced and one not."""
         is_blank = self._is_blank[pages]
         if self._outline is None or not is_blank.any():
             return self._replies[pages]
@@ -58,6 +58,15 @@ class Book:
         pages = np.flatnonzero(~self._is_blank)
         sizes[pages] = [len(reply.links) for reply in self._replies[pages]]
         return sizes
+
+    @cached_property
+    def is_forced(self) -> Array:
+        """Which pages are forced choices."""
+        if self._outline is None:
+            return np.array([bool(reply.picked) for reply in self._replies], dtype=bool)
+        is_forced, pages = self._outline[:, 4] == 1, np.flatnonzero(~self._is_blank)
+        is_forced[pages] = [bool(reply.picked) for reply in self._replies[pages]]
+        return is_forced
 
     @cached_property
     def starts(self) -> Array:

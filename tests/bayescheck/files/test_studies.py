@@ -212,7 +212,7 @@ def test_columns_read_at_once_give_what_rows_do(monkeypatch, choices):
         for many in (1, 10**9):
             monkeypatch.setattr(replies, "_MANY", many)
             (s,) = load_study(design, rows, choices=choices)
-            is_forced = any(reply.picked for reply in s.examples)
+            is_forced = s.book.is_forced.tolist(), any(reply.picked for reply in s.examples)
             found.append((written(s.family), s.family.rows.tolist(), s.retest, is_forced))
             assert [list(link) for r in s.replies for link in r.links] == s.family.links.tolist()
             for twin in (pickle.loads(pickle.dumps(s)), copy.deepcopy(s)):
