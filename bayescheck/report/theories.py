@@ -9,6 +9,7 @@ from bayescheck.records.subject import FullRecord, Record
 from bayescheck.records.theories import TheoryResult
 from bayescheck.report.sections import MOST_ROWS, Grid, Section, cut_short
 from bayescheck.report.wording import bounds_text, counted, listed, number_text, percent
+from bayescheck.subjects.forced import has_forced_ties
 from representations.theories.theory import FITS, NOT_APPLICABLE, UNDECIDED, VIOLATED
 
 Table = Callable[[Record, Iterable[int]], list[str | Grid]]
@@ -56,7 +57,7 @@ def _remarks(record: FullRecord, verdicts: Mapping[str, str]) -> Iterator[str]:
         yield _NO_NULLS
     if NOT_APPLICABLE in verdicts.values():
         yield _NOT_APPLICABLE
-    if any(reply.picked not in ((), reply.links) for reply in record.subject.replies):
+    if has_forced_ties(record.subject):
         yield 'Beside Bayes, a choice that the design makes a tie counts as "at least as good".'
 
 

@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
-from axioms.support.relation import WEAK
+import numpy as np
+
+from axioms.support.relation import TIE, WEAK
+from bayescheck.subjects.book import Book
 from bayescheck.subjects.subject import Reply, Subject
 
 
@@ -11,14 +14,20 @@ def untied(subject: Subject) -> Subject:
 
     Every Bayesian is indifferent there, but an agent who minds ambiguity need not be.
     """
-    replies = subject.replies if subject.given is None else subject.given
-    if all(reply.picked in ((), reply.links) for reply in replies):
+    if not has_forced_ties(subject):
         return subject
-    book = subject.book.copy()
-    for code in set(subject.codes.tolist()):
-        book[code] = _untied(book[code])
+    pages, codes = np.unique(subject.codes, return_inverse=True)
+    book = Book(list(map(_untied, subject.book[pages])))
     given = None if subject.given is None else list(map(_untied, subject.given))
-    return replace(subject, book=book, given=given)
+    return replace(subject, book=book, codes=codes, given=given)
+
+
+def has_forced_ties(subject: Subject) -> bool:
+    book, codes, replies = subject.book, subject.codes, subject.given
+    if replies is None:
+        has_tie = subject.answer_of[subject.family.relation == TIE] - len(subject.preset)
+        replies = book[codes[has_tie[has_tie >= 0]]]
+    return any(reply.picked not in ((), reply.links) for reply in replies)
 
 
 def _untied(reply: Reply) -> Reply:
