@@ -1,154 +1,244 @@
-"""Decide a system by cases: deduce, relax, fit, and otherwise split on the sign of a form."""
+"""Decide a system by cases: spatial branch and bound, with exact leaves.
 
-from collections.abc import Callable, Iterator, Sequence
+A case is first studied exactly: what can be deduced is, and a linear system is solved. The rest is
+cut into cells in floats, the cell with the widest margin first, since a solution is likeliest
+there and no endless descent into a corner can hide it. A descent starts from the centre of a cell.
+Only when no cell has a margin left are the leaves made exact, and one that floats closed wrongly
+is opened again.
+"""
+
+import heapq
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE, WEAK
-from representations.bilinear.branching import choose_split
+from representations.bilinear.branching import centre_of, deepest_cuts
+from representations.bilinear.cells import Cell, Frame, framed, spanning_facts
 from representations.bilinear.deduction import Deduction, deduce
-from representations.bilinear.descent import Iterate, descend, first_guess
+from representations.bilinear.descent import descend, first_guess
 from representations.bilinear.problem import Solution
 from representations.bilinear.proof import Refutation, Split, Worst
 from representations.bilinear.relaxation import factors, rank_one, relax
 from representations.bilinear.rounding import algebraic_point, completed, rational_point
 from representations.bilinear.system import BELIEFS, TASTES, Point, System
-from representations.exact.budget import WORK_PER_SECOND, Budget
+from representations.exact.budget import Budget
+from representations.exact.kernels import kernel
 from representations.exact.linear import floats, rounded
+from representations.exact.margins import MarginProgramme
 
-Outcome = Solution | Refutation | None  # None: not settled with this much effort
+Name = TypeVar("Name")
 
-Case = TypeVar("Case")
-
-_FEW_ROWS = 12
-_DATA_FIRST, _GENERIC_FIRST = (0.1, 0.4, 1.5), (1.5, 1.5, 0.2)  # the weights of generic forms
 _CASES = {">": (1, STRICT), ">=": (1, WEAK), "=": (1, TIE), "<=": (-1, WEAK), "<": (-1, STRICT)}
 _CONTRARIES = {STRICT: (">", ["<="]), WEAK: (">=", ["<"]), TIE: ("=", [">", "<"])}
+# Only speed rests on these.
+_FEW_ROWS = 24  # with more, deduction waits until the worst outcome is known
+_DEEPEST = 150  # cuts, far beyond what floats resolve; such a case is left to Z3
+_DESCENT_SHARE = 0.2  # of the work, once the first few descents have failed
+_FREE_DESCENTS = 10_000  # the work of those first few
+
+
+@dataclass(eq=False)
+class _Case:
+    """A node of the tree. Its exact system is made only if it is needed.
+
+    Once it is split, `tag` marks the facts that its `cases` add, and `form` is the side and form
+    that they turn on, or None if they turn on the worst outcome.
+    """
+
+    make: Callable[[], System]
+    depth: int = 0
+    in_depth: bool = True  # whether the dearer deductions are still to be made
+    cell: Cell | None = None
+    deductions: list[Deduction] = field(default_factory=list)
+    tag: int = 0
+    form: tuple[int, Array] | None = None
+    cases: dict[Any, "_Case"] = field(default_factory=dict)
+    refutation: Refutation | None = None
+
+    @cached_property
+    def system(self) -> System:
+        return self.make()
+
+    @cached_property
+    def fact(self) -> Array:
+        """The form, on states or outcomes."""
+        assert self.form is not None
+        return self.system.cones[self.form[0]].lifted(self.form[1][None])[0]
+
+    def assuming(self, name: str) -> System:
+        assert self.form is not None
+        return assuming(self.system, self.form[0], self.fact, name, self.tag)
 
 
 class CaseSearch:
-    """One attempt, whose number of cases and depth grow with `effort`."""
+    """A search that can be left and taken up again."""
 
-    def __init__(self, budget: Budget, effort: int) -> None:
-        self.budget, self.effort = budget, effort
-        self.cases_left = 200 * 4**effort
-        self.irrational_tries = 2 + effort
-        self._patience = budget.within(0.4 * WORK_PER_SECOND * 4**effort)
+    def __init__(self, system: System, budget: Budget) -> None:
+        self.budget, self._programme = budget, MarginProgramme()
         self._tags: Iterator[int] = count(1)
+        self._root = _Case(lambda: system)
+        self._open: list[tuple[float, int, Callable[[], Solution | None]]] = []
+        self._closed: list[_Case] = []  # by floats alone
+        self._effort, self._irrational_tries = -1, 0
+        self._started, self._descended = budget.spent, 0.0
+        self._later(np.inf, partial(self._study, self._root))
 
-    @property
-    def _is_spent(self) -> bool:
-        return self.cases_left <= 0 or not self._patience.remaining
+    def advance(self, work: float) -> Solution | Refutation | None:
+        """The answer, or None if about this much more work does not find it."""
+        self._effort += 1
+        self._irrational_tries = 2 + self._effort
+        end = self.budget.spent + work
+        while self._open or self._closed:
+            if not self._open:
+                self._confirm(self._closed.pop())
+            elif self.budget.spent > end:
+                return None
+            elif solution := heapq.heappop(self._open)[2]():
+                return solution
+        return self._proof(self._root)
 
-    def decide(self, system: System, depth: int = 0, in_depth: bool = True) -> Outcome:
-        """`in_depth` asks for the dearer deductions, which are made once on each path."""
-        self.budget.spend()
-        self.cases_left -= 1
+    def _later(self, margin: float, step: Callable[[], Solution | None]) -> None:
+        heapq.heappush(self._open, (-margin, next(self._tags), step))
+
+    def _study(self, case: _Case) -> Solution | None:
+        """Deduce, relax and descend. What that leaves gets a cell, once its cones are pointed."""
+        budget, system = self.budget, case.system
+        budget.spend()
         # Most cases fall to the relaxation at once, with no need to deduce anything.
-        matrix = relax(system, self.budget) if depth and not _is_linear(system) else None
-        if isinstance(matrix, Refutation):
-            return matrix
-        # With nothing known of the utility, a large system does best to settle that first.
-        can_wait = depth == 0 and len(system.rows) > 2 * _FEW_ROWS and not _is_pointed(system)
-        system, deductions = deduce(system, self._tags, in_depth and not can_wait)
-        if can_wait and not (_is_pointed(system) or _is_linear(system)):
-            outcome = self._by_worst_outcome(system, depth, in_depth=True)
-        else:
-            outcome = self._decide_deduced(system, None if deductions else matrix, depth)
-        if isinstance(outcome, Refutation):
-            for deduction in reversed(deductions):
-                if deduction.tag in outcome.tags:
-                    outcome = self._justified(deduction, outcome)
-        return outcome
-
-    def _decide_deduced(self, system: System, matrix: Array | None, depth: int) -> Outcome:
-        """`matrix` is a W that meets the relaxation, if one is known."""
-        is_linear = _is_linear(system)
-        relaxed = relax(system, self.budget, exactly=is_linear) if matrix is None else matrix
+        relaxed = relax(system, budget) if case.depth and not _is_linear(system) else None
+        is_early = not case.depth and len(system.rows) > _FEW_ROWS and not _is_pointed(system)
+        if not isinstance(relaxed, Refutation):
+            system, case.deductions = deduce(system, self._tags, case.in_depth and not is_early)
+            case.system = system
+            if is_early and not (_is_pointed(system) or _is_linear(system)):
+                self._by_worst_outcome(case, in_depth=True)
+                return None
+            if relaxed is None or case.deductions:
+                relaxed = relax(system, budget, exactly=_is_linear(system))
         if isinstance(relaxed, Refutation):
-            return relaxed
-        matrix = relaxed
-        is_pointed = _is_pointed(system)
-        if is_linear:
-            if matrix is not None and matrix.any():
-                return system.solution(factors(system, matrix))
-            return self._by_worst_outcome(system, depth)
-        if matrix is None and is_pointed and not system.is_wide:
-            # The relaxation is too thin for floats.
-            relaxed = relax(system, self.budget, exactly=True)
-            if isinstance(relaxed, Refutation):
-                return relaxed
-            matrix = None if relaxed is None else floats(relaxed.ravel()).reshape(system.sizes)
-
-        start = first_guess(system) if matrix is None else rank_one(system, matrix)
-        found = descend(system, start, self.budget, roomy=False)
-        if found.fits and (point := self._made_exact(system, found)):
-            return system.solution(point)
-        if self._is_spent or depth > 30 + 10 * self.effort:
+            case.refutation = relaxed
             return None
-        if matrix is None or not is_pointed:
-            return self._by_worst_outcome(system, depth)
-        # Generic forms suit lotteries. Few prizes or few rows make a system degenerate, and then
-        # its own forms do. Each gets its turn.
-        is_generic = system.problem.is_generic and len(system.rows) > _FEW_ROWS
-        turns = _GENERIC_FIRST if is_generic else _DATA_FIRST
-        choice = choose_split(system, matrix, found, turns[self.effort % len(turns)])
-        if choice is None:
-            points = (
-                completed(system, side, rounded(start[side], 50), self.budget)
-                for side in (TASTES, BELIEFS)
-            )
+        if _is_linear(system):
+            if relaxed is not None and relaxed.any():
+                return system.solution(factors(system, relaxed))
+        else:
+            start = first_guess(system) if relaxed is None else rank_one(system, relaxed)
+            if solution := self._descend(system, start):
+                return solution
+        self._enclose(case)
+        return None
+
+    def _enclose(self, case: _Case) -> None:
+        """Give the case a cell, or else split it into cases whose facts bound more."""
+        system = case.system
+        if not _is_pointed(system) or _is_linear(system):
+            return self._by_worst_outcome(case)
+        chosen = [spanning_facts(cone) for cone in system.cones]
+        loose = [side for side in (TASTES, BELIEFS) if len(chosen[side]) < system.sizes[side]]
+        if not loose:
+            case.system = framed(system, chosen)
+            case.cell = Frame(case.system, self._programme).whole(self.budget)
+            self._file(case)
+        elif TASTES in loose and STRICT not in system.problem.taste_cone().relations:
+            self._by_worst_outcome(case)
+        else:
+            free = kernel(system.cones[loose[0]].forms)[0][:, 0]
+            self._by_sign(case, loose[0], free, [">=", "<"])
+
+    def _file(self, case: _Case) -> None:
+        assert case.cell is not None
+        if case.cell.margin:
+            self._later(case.cell.margin, partial(self._cut, case, case.cell.matrix))
+        else:
+            self._closed.append(case)
+
+    def _cut(self, case: _Case, matrix: Array) -> Solution | None:
+        cell, budget = case.cell, self.budget
+        assert cell is not None
+        system, centre = cell.frame.system, centre_of(cell, matrix, budget)
+        cuts = deepest_cuts(cell, centre, budget)
+        allowed = _FREE_DESCENTS + _DESCENT_SHARE * (budget.spent - self._started)
+        if (self._descended < allowed or not cuts) and (
+            solution := self._descend(system, centre.point)
+        ):
+            return solution
+        if not cuts or case.depth > _DEEPEST:
+            sides = (TASTES, BELIEFS)
+            points = (completed(system, s, rounded(centre.point[s], 50), budget) for s in sides)
             return next((system.solution(point) for point in points if point), None)
-        return self._by_sign(system, *choice, depth)
-
-    def _made_exact(self, system: System, found: Iterate) -> Point | None:
-        point = rational_point(system, found, self.budget)
-        if point is None and self.irrational_tries > 0:
-            self.irrational_tries -= 1
-            point = algebraic_point(system, found, self.budget, self.effort)
-        return point
-
-    def _by_sign(
-        self, system: System, side: int, form: Array, zero_matters: bool, depth: int
-    ) -> Outcome:
-        fact, tag = system.cones[side].lifted(form[None])[0], next(self._tags)
+        # Ties and weak rows may hold only where one of their own forms is zero.
+        zero_matters = cuts[0].in_rows and not cell.frame.is_open
         names = [">", "<", "="] if zero_matters else [">=", "<"]
-        outcomes = self._each(
-            names,
-            lambda name: self.decide(assuming(system, side, fact, name, tag), depth + 1, False),
-            tag,
-        )
-        return split(system, side, fact, tag, outcomes) if isinstance(outcomes, dict) else outcomes
+        self._by_sign(case, cuts[0].side, cuts[0].form, names)
+        return None
 
-    def _by_worst_outcome(self, system: System, depth: int, in_depth: bool = False) -> Outcome:
-        tag = next(self._tags)
-        names = range(len(system.cones[TASTES].basis))
-        outcomes = self._each(
-            names,
-            lambda worst: self.decide(with_worst(system, worst, tag), depth + 1, in_depth),
-            tag,
-        )
-        if not isinstance(outcomes, dict):
-            return outcomes
-        return joined(Worst({x: each.proof for x, each in outcomes.items()}), tag, outcomes)
+    def _descend(self, system: System, start: Point) -> Solution | None:
+        before, point = self.budget.spent, None
+        found = descend(system, start, self.budget, roomy=False)
+        if found.fits:
+            point = rational_point(system, found, self.budget)
+            if point is None and self._irrational_tries > 0:
+                self._irrational_tries -= 1
+                point = algebraic_point(system, found, self.budget, self._effort)
+        self._descended += self.budget.spent - before
+        return None if point is None else system.solution(point)
 
-    def _each(
-        self, cases: Sequence[Case], decided: Callable[[Case], Outcome], tag: int
-    ) -> dict[Case, Refutation] | Outcome:
-        """A refutation of every case, or else what settles or stops the search."""
-        refuted = {}
-        for name in cases:
-            outcome = decided(name)
-            if isinstance(outcome, Solution) or (outcome is not None and tag not in outcome.tags):
-                return outcome
-            if outcome is not None:
-                refuted[name] = outcome
-            elif self._is_spent:
-                break
-        return refuted if len(refuted) == len(cases) else None
+    def _by_sign(self, case: _Case, side: int, form: Array, names: list[str]) -> None:
+        cell, case.cell = case.cell, None
+        case.tag, case.form = next(self._tags), (side, form)
+        for name in names:
+            sign, relation = _CASES[name]
+            part = case.cases[name] = _Case(partial(case.assuming, name), case.depth + 1, False)
+            if cell is None or relation == TIE:
+                self._later(np.inf, partial(self._study, part))
+            else:
+                part.cell = cell.given(side, sign * form, relation == STRICT, self.budget)
+                self._file(part)
+
+    def _by_worst_outcome(self, case: _Case, in_depth: bool = False) -> None:
+        case.tag = next(self._tags)
+        for worst in range(len(case.system.cones[TASTES].basis)):
+            make = partial(with_worst, case.system, worst, case.tag)
+            case.cases[worst] = _Case(make, case.depth + 1, in_depth)
+            self._later(np.inf, partial(self._study, case.cases[worst]))
+
+    def _confirm(self, case: _Case) -> None:
+        """Make a leaf exact, or open it again if its margin is just too thin for floats."""
+        assert case.cell is not None
+        system = case.system
+        found = case.cell.refutation(system, self.budget) or relax(system, self.budget, True)
+        if isinstance(found, Refutation):
+            case.refutation, case.cell = found, None
+            del case.system
+        else:
+            assert found is not None
+            matrix = floats(found.ravel()).reshape(system.sizes)
+            self._later(0, partial(self._cut, case, matrix / matrix.sum()))
+
+    def _proof(self, case: _Case) -> Refutation | None:
+        """The case's refutation, unless some part of it had to be given up."""
+        found = case.refutation
+        if case.cases:
+            parts = {name: self._proof(part) for name, part in case.cases.items()}
+            refuted = {name: part for name, part in parts.items() if part}
+            # A refutation that does not use its case holds for them all.
+            found = next((part for part in refuted.values() if case.tag not in part.tags), None)
+            if found is None and len(refuted) == len(parts):
+                if case.form is None:
+                    worst = Worst({x: part.proof for x, part in refuted.items()})
+                    found = joined(worst, case.tag, refuted)
+                else:
+                    found = split(case.system, case.form[0], case.fact, case.tag, refuted)
+        for deduction in reversed(case.deductions):
+            if found and deduction.tag in found.tags:
+                found = self._justified(deduction, found)
+        return found
 
     def _justified(self, deduction: Deduction, refutation: Refutation) -> Refutation:
         system, side, fact, tag = deduction.before, deduction.side, deduction.fact, deduction.tag
@@ -190,7 +280,7 @@ def split(
     return joined(Split(form, {name: case.proof for name, case in cases.items()}), tag, cases)
 
 
-def joined(proof: Split | Worst, tag: int, cases: dict[Case, Refutation]) -> Refutation:
+def joined(proof: Split | Worst, tag: int, cases: dict[Name, Refutation]) -> Refutation:
     tags = frozenset().union(*(case.tags for case in cases.values()))
     return Refutation(
         proof, tags - {tag}, frozenset().union(*(case.needs for case in cases.values()))

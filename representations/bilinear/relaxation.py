@@ -20,13 +20,16 @@ from representations.exact.sampling import generate_rows, spread
 
 _FEW_PRODUCTS = 200  # more are added only as W breaks them; only speed rests on it
 _NOISE = 1e-9  # by which floats may break a product, relative to W's largest entry
+_NONE = np.zeros(0, dtype=np.int64)
 
 
 def relax(system: System, budget: Budget, exactly: bool = False) -> Refutation | Array | None:
     """A refutation, or a W. Unless `exactly`, W is in floats, and None if they see neither."""
     budget.spend(60 + system.tensor.size / 200)
     if (alone := refuted_alone(system)).any():
-        return _by_signs(system, alone.nonzero()[0][:1], None)
+        row = alone.nonzero()[0][:1]
+        sign = -1 if system.flat[row].max(initial=0) > 0 else 1
+        return by_signs(system, Mixture(row, np.array([sign])))
     if system.is_wide and not exactly:
         return _by_dual(system, budget)
     beliefs, tastes = system.cones
@@ -83,23 +86,34 @@ def refuted_by_signs(system: System, forms: Array, relations: Array) -> Array:
     return refuted
 
 
-def _by_signs(system: System, rows: Array, weights: Array | None) -> Refutation:
-    """The leaf for a mixture of rows that is <= 0, or for one row either way round."""
-    if weights is None:
-        weights = np.array([-1 if system.flat[rows[0]].max(initial=0) > 0 else 1])
-    total = product(weights, system.flat[rows]).reshape(system.sizes)
-    (s, x), (beliefs, tastes) = total.nonzero(), system.cones
-    i, j = beliefs.axes[s], tastes.axes[x]
-    pairs = zip(beliefs.forms[i, s].tolist(), tastes.forms[j, x].tolist(), strict=True)
-    sizes = [a * b for a, b in pairs]
+def by_signs(system: System, mixture: Mixture, i: Array = _NONE, j: Array = _NONE) -> Refutation:
+    """The leaf for a mixture that is <= 0, of the rows and the products of facts i and j."""
+    total = product(mixture.weights, mixture_terms(system, mixture.indices, i, j)[0])
+    total, (beliefs, tastes) = total.reshape(system.sizes), system.cones
+    s, x = total.nonzero()
+    on_beliefs, on_tastes = beliefs.axes[s], tastes.axes[x]
+    units = beliefs.forms[on_beliefs, s].tolist(), tastes.forms[on_tastes, x].tolist()
+    sizes = [a * b for a, b in zip(*units, strict=True)]
     common = math.lcm(*sizes)
-    terms = [weight * common for weight in weights.tolist()]
+    terms = [weight * common for weight in mixture.weights.tolist()]
     terms += [-t * common // size for t, size in zip(total[s, x].tolist(), sizes, strict=True)]
-    indices, divisor = (
-        np.concatenate([rows, len(system.rows) + np.arange(len(i))]),
-        math.gcd(*terms),
-    )
-    return leaf(system, Mixture(indices, integers([t // divisor for t in terms])), i, j)
+    indices = np.append(mixture.indices, len(system.rows) + len(i) + np.arange(len(s)))
+    divisor = math.gcd(*terms)
+    whole = Mixture(indices, integers([t // divisor for t in terms]))
+    return leaf(system, whole, np.append(i, on_beliefs), np.append(j, on_tastes))
+
+
+def mixture_terms(system: System, indices: Array, i: Array, j: Array) -> tuple[Array, Array]:
+    """Some of the rows and, after them, of the products of facts i and j; and their relations."""
+    (beliefs, tastes), is_row = system.cones, indices < len(system.rows)
+    rows, products = indices[is_row], indices[~is_row] - len(system.rows)
+    if not products.size:
+        return system.flat[rows], system.relations[rows]
+    i, j = i[products], j[products]
+    left, right = widened(beliefs.forms[i], tastes.forms[j])
+    outer = (left[:, :, None] * right[:, None, :]).reshape(len(i), system.flat.shape[1])
+    kinds = np.minimum(beliefs.relations[i], tastes.relations[j])
+    return np.concatenate([system.flat[rows], outer]), np.append(system.relations[rows], kinds)
 
 
 def _by_dual(system: System, budget: Budget) -> Refutation | Array | None:
@@ -125,7 +139,7 @@ def _by_dual(system: System, budget: Budget) -> Refutation | Array | None:
     used = flat.any(axis=0).nonzero()[0]
     entries, answer = generate_rows(spread(used, 3 * count), solve, failed, 3 * count)
     if not isinstance(answer, Mixture):
-        return _by_signs(system, answer.nonzero()[0], answer[answer != 0])
+        return by_signs(system, Mixture(answer.nonzero()[0], answer[answer != 0]))
     matrix, is_entry = np.zeros(flat.shape[1]), answer.indices < len(entries)
     matrix[entries[answer.indices[is_entry]]] = linear.floats(answer.weights)[is_entry]
     return matrix.reshape(system.sizes) if matrix.any() else None
@@ -138,10 +152,12 @@ def leaf(system: System, mixture: Mixture, i: Array, j: Array) -> Refutation:
     rows, products = system.rows[mixture.indices[is_row]], mixture.indices[~is_row]
     i, j = i[products - len(system.rows)], j[products - len(system.rows)]
     terms = rows.tolist(), problem.owners(rows).tolist(), mixture.weights[is_row].tolist()
-    forms = map(system.belief_form, beliefs.facts[i])
+    # Products share their forms, of which there are far fewer.
+    forms = {k: system.belief_form(beliefs.facts[k]) for k in set(i.tolist())}
+    factors = [forms[k] for k in i.tolist()], [tastes.facts[k] for k in j.tolist()]
     found = Leaf(
         sorted(zip(*terms, strict=True)),
-        list(map(Product, forms, tastes.facts[j], mixture.weights[~is_row].tolist())),
+        list(map(Product, *factors, mixture.weights[~is_row].tolist())),
     )
     return problem.refutation(found, beliefs, tastes, i, j)
 

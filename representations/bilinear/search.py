@@ -14,15 +14,16 @@ import numpy as np
 from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE
 from representations.bilinear.cases import CaseSearch
+from representations.bilinear.complete import decide
 from representations.bilinear.cone import Cone, ray
 from representations.bilinear.descent import Iterate, descend, first_guess
 from representations.bilinear.problem import BilinearProblem, Found, Solution
-from representations.bilinear.proof import Refutation, comparisons_used
+from representations.bilinear.proof import Refutation
 from representations.bilinear.relaxation import rank_one, relax
 from representations.bilinear.rounding import rational_point
 from representations.bilinear.system import Point, System
 from representations.exact.algebraic import is_rational
-from representations.exact.budget import WORK_PER_SECOND, Budget, Exhausted
+from representations.exact.budget import Budget, Exhausted
 from representations.exact.sampling import BATCH, generate_rows, spread
 from representations.exact.threads import one_thread
 
@@ -33,8 +34,6 @@ _SMALL_RELAXATION = 150_000  # rows times unknowns squared, below which it costs
 _BINDING = 4  # rows for each unknown; random ones have no solution from 2 on (Cover, 1965)
 _PART_WORK = 30_000  # for cases on a small part, which is about what the whole's first cases cost
 _MOST_ENTRIES = 2_000_000  # in a batch of rows, so that memory fits the job
-_Z3_WORK = 0.3 * WORK_PER_SECOND  # its first turn, which is about what starting it costs
-_PROOF_WORK = 3 * WORK_PER_SECOND  # what a user would give for a proof that does not rest on Z3
 
 
 def solve(
@@ -136,7 +135,7 @@ class _JointSearch(Generic[Found]):
             outcome = self._by_floats(system, ties)
             if outcome is not None:
                 return outcome
-        return _exhaustively(system, self.budget)
+        return decide(system, self.budget)
 
     def _system(self, problem: BilinearProblem[Found], rows: Array) -> System:
         self.budget.spend(100 * len(problem.blocks) + len(rows) * problem.unknowns / 200)
@@ -197,7 +196,7 @@ class _JointSearch(Generic[Found]):
         if descend(system, rank_one(system, matrix), self.budget).fits:
             return None
         with suppress(Exhausted):
-            outcome = CaseSearch(self.budget.within(_PART_WORK), 0).decide(system)
+            outcome = CaseSearch(system, self.budget.within(_PART_WORK)).advance(_PART_WORK)
             return outcome if isinstance(outcome, Refutation) else None
         return None
 
@@ -207,34 +206,6 @@ class _JointSearch(Generic[Found]):
         kept = np.sort(np.argsort(values, kind="stable")[: _BINDING * system.flat.shape[1]])
         relaxed = relax(system.only(kept), self.budget)
         return relaxed if isinstance(relaxed, Refutation) else None
-
-
-def _exhaustively(system: System, budget: Budget) -> Solution | Refutation:
-    """Cases and Z3 take turns, each time with more effort, until one of them settles it."""
-    effort = 0
-    while True:
-        outcome = CaseSearch(budget, effort).decide(system)
-        if outcome is not None:
-            return outcome
-        from representations.bilinear.real_arithmetic import ask_z3
-
-        outcome = ask_z3(system, budget, _Z3_WORK * 3**effort)
-        if isinstance(outcome, Refutation) and system.problem.wants_proof:
-            outcome = _independently(system, outcome, effort, budget)
-        if outcome is not None:
-            return outcome
-        effort += 1
-
-
-def _independently(system: System, trusted: Refutation, effort: int, budget: Budget) -> Refutation:
-    """Spend a moment on a proof that others can check, now that Z3 has said which rows matter."""
-    core = system.only(np.isin(system.rows, comparisons_used(trusted.proof)))
-    soon = budget.within(min(_PROOF_WORK, budget.remaining / 4))
-    with suppress(Exhausted):
-        for part, more in ((core, 0), (core, 1), (system, effort + 1), (system, effort + 2)):
-            if isinstance(outcome := CaseSearch(soon, more).decide(part), Refutation):
-                return outcome
-    return trusted
 
 
 def first_sample(problem: BilinearProblem[Any], size: int = BATCH) -> Array:

@@ -111,7 +111,7 @@ def test_an_irrational_representation():
 @pytest.mark.parametrize(("extra", "verdict"), [([], "bayesian"), ([([0, 2], ">", 1)], "violated")])
 def test_z3_settles_what_the_cases_leave(monkeypatch, extra, verdict):
     family = square_root_of_a_half().extended(extra)
-    monkeypatch.setattr(cases.CaseSearch, "decide", lambda *_: None)
+    monkeypatch.setattr(cases.CaseSearch, "advance", lambda *_: None)
     monkeypatch.setattr("representations.bilinear.search.relax", lambda *_: None)
     result = bayescheck.check(family)
     assert (result.verdict, result.proof_is_independent) == (verdict, verdict == "bayesian")
