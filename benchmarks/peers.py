@@ -13,7 +13,7 @@ import pyscipopt
 import z3
 
 from axioms.support.relation import STRICT, TIE, WEAK
-from representations.theories.assumed import prior_cone
+from representations.theories.assumed import prior_cone, utility_cone
 
 Z3_COMPLETE = partial(z3.SolverFor, "QF_NRA")
 
@@ -26,6 +26,13 @@ def reduced(family):
     distinct = np.unique(np.column_stack([rows, family.relation]), axis=0)
     shape = len(distinct), basis.shape[1], len(family.outcomes)
     return distinct[:, :-1].reshape(shape), distinct[:, -1], family.events @ basis
+
+
+def bends(family):
+    """If the utility is concave: forms on the outcomes, each a fall in slope, in integers."""
+    if family.design.assumptions.utility != "concave":
+        return []
+    return utility_cone(family.design, True).facts[:-1]
 
 
 def scip(family, limit, normalised=False):
@@ -42,6 +49,7 @@ def scip(family, limit, normalised=False):
     margin = max(0.01 / len(family), 5e-6)
     model = pyscipopt.Model()
     model.hideOutput()
+    model.setParam("timing/clocktype", 1)  # processor time
     model.setParam("limits/time", limit)
     prior = [model.addVar(lb=0, ub=1) for _ in range(unknowns)]
     utility = [model.addVar(lb=0, ub=1) for _ in range(outcomes)]
@@ -58,6 +66,9 @@ def scip(family, limit, normalised=False):
             model.addCons(utility[upper] >= utility[lower] + margin)
             for line in products:
                 model.addCons(line[upper] >= line[lower])
+        for bend in bends(family):
+            for line in (utility, *products):
+                model.addCons(pyscipopt.quicksum(bend[x] * line[x] for x in bend.nonzero()[0]) >= 0)
     elif normalised:
         worst, best = ([model.addVar(vtype="B") for _ in utility] for _ in range(2))
         model.addCons(pyscipopt.quicksum(worst) == 1)
@@ -70,12 +81,12 @@ def scip(family, limit, normalised=False):
     for row, relation in zip(rows, relations, strict=True):
         gap = pyscipopt.quicksum(row[s, x] * products[s][x] for s, x in np.argwhere(row))
         model.addCons(gap == 0 if relation == TIE else gap >= margin * (relation == STRICT))
-    started = time.perf_counter()
+    started = time.process_time()
     try:
         model.optimize()
     except Exception:  # it raises nothing narrower on numerical trouble
         return None, limit
-    seconds = time.perf_counter() - started
+    seconds = time.process_time() - started
     return {"optimal": True, "infeasible": False}.get(model.getStatus()), seconds
 
 
@@ -97,6 +108,7 @@ def smt(family, limit, solvers=(Z3_COMPLETE, z3.SimpleSolver)):
         signed = (f"(* {c} {t})" if c > 0 else f"(* (- {-c}) {t})" for c, t in terms)
         return f"(+ 0 0 {' '.join(signed)})"
 
+    lines += [f"(assert (>= {total(zip(b, utility, strict=True))} 0))" for b in bends(family)]
     lines += [f"(assert (>= p{s} 0))" for s in range(unknowns)]
     for event, mass in enumerate(masses):
         weight = total((m, f"p{s}") for s, m in enumerate(mass) if m)

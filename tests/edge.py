@@ -23,6 +23,23 @@ class Edge:
         return f"{size} {self.utility}{' lotteries' * self.lotteries}"
 
 
+# With this much noise, about half of each kind are violated.
+EDGES = (
+    Edge(3, 20, 20, "increasing", 0.5),
+    Edge(4, 20, 20, "concave", 0.45),
+    Edge(4, 20, 30, "increasing", 0.55),
+    Edge(5, 5, 25, "any", 0.7),
+    Edge(6, 6, 30, "increasing", 0.5),
+    Edge(6, 6, 40, "any", 0.5, lotteries=True),
+    Edge(3, 20, 50, "any", 1.1),
+    Edge(8, 8, 60, "increasing", 0.4),
+    Edge(8, 8, 60, "increasing", 0.5, lotteries=True),
+    Edge(8, 8, 60, "any", 0.45),
+    Edge(4, 200, 100, "increasing", 0.3),
+    Edge(4, 200, 100, "concave", 0.1),
+)
+
+
 def noisy_agent(edge, seed):
     """A Bayesian's choices between random acts, each made with a normal error in the values."""
     random = np.random.default_rng([seed, *map(ord, str(edge))])
