@@ -35,6 +35,7 @@ from bayescheck.pictures import plot_relation as plot_relation
 from bayescheck.pictures import to_dot as to_dot
 from bayescheck.report.fitting_plots import plot_posteriors as plot_posteriors
 from bayescheck.report.fitting_plots import plot_weights as plot_weights
+from bayescheck.study.planning import power_against as power_against
 from bayescheck.study.power import power as power
 from bayescheck.study.running import Results as Results
 from bayescheck.study.running import check_study as check_study

@@ -18,12 +18,15 @@ def write_study(folder, subjects, questions=20, slips=0.1, seed=0):
     priors = random.dirichlet(np.ones(len(STATES)), subjects)
     utilities = random.random((subjects, len(AMOUNTS))).cumsum(axis=1)
     gaps = (utilities[:, prizes[0]] - utilities[:, prizes[1]]) * inside
-    picks_left = (np.einsum("nqs,ns->nq", gaps, priors) > 0) ^ (random.random(gaps.shape[:2]) < slips)
+    prefers_left = np.einsum("nqs,ns->nq", gaps, priors) > 0
+    picks_left = prefers_left ^ (random.random(prefers_left.shape) < slips)
 
-    acts = {f"{side}{q}": [AMOUNTS[x] for x in prizes[s, q]] for s, side in enumerate("fg") for q in range(questions)}
+    names = [f"{side}{number}" for side in "fg" for number in range(questions)]
+    acts = dict(zip(names, np.take(AMOUNTS, np.vstack(prizes)).tolist(), strict=True))
     events = {name: list(members) for name, members in EVENTS.items() if name}
     design, table = Path(folder, "design.json"), Path(folder, "answers.csv")
-    design.write_text(json.dumps({"states": STATES, "outcomes": AMOUNTS, "events": events, "acts": acts}))
+    data = {"states": STATES, "outcomes": AMOUNTS, "events": events, "acts": acts}
+    design.write_text(json.dumps(data))
     asked = [f"{name},f{q},g{q}" for q, name in enumerate(news)]
     rows = (
         f"{subject},{question},{'left' if pick else 'right'}\n"

@@ -12,13 +12,15 @@ import numpy as np
 
 from axioms.finding import Finding
 from axioms.preferences.family import Family
+from axioms.support.arrays import Array
 from bayescheck.analysis import queries, sensitivity
 from bayescheck.analysis.clock import Clock
 from bayescheck.analysis.identified import Identified
 from bayescheck.analysis.noise import beyond_noise, nearest_bayesian, with_distance
+from bayescheck.analysis.precedents import Pool
 from bayescheck.records.identified import Queries, Ranges
 from bayescheck.records.noise import Noise
-from bayescheck.records.sensitivity import OtherPrior, Slack
+from bayescheck.records.sensitivity import IfTied, OtherPrior, Slack
 from bayescheck.subjects.subject import Subject
 from representations.bilinear.proof import comparisons_used
 from representations.diagnostics.conflict import Conflict, near_miss, shrink
@@ -40,15 +42,23 @@ _POLISHING = 2 * WORK_PER_SECOND
 _SYMBOLIC = 4 * WORK_PER_SECOND
 _NEAR_MISS = 10 * WORK_PER_SECOND
 _SHRINKING, _SHRINKING_TRIES = WORK_PER_SECOND / 2, 24
+_SMALL = 100  # comparisons, up to which it matters little which event is tried first
 _LARGE = 5_000  # comparisons, from which it pays to find a representation of most of them
-_VERDICT_SHARE = 0.95  # of the time limit, so that an undecided family still gets its axioms
+
+# Answers that are unique get time and not work, so they are the same unless the limit is reached.
+_VERDICT_SHARE = 0.95  # of the time left, so that an undecided family still gets its axioms
+_OTHER_SHARE = 1 / 3
+
+_INPUTS = ("subject", "_shared", "_pages")
 
 
 class Analysis:
     """Subjects who gave the same answers share one, so nothing here names a row or a group."""
 
-    def __init__(self, subject: Subject, clock: Clock) -> None:
-        self.subject, self.clock = subject, clock
+    def __init__(self, subject: Subject, clock: Clock, pool: Pool | None = None) -> None:
+        """A `pool` has all the pages of the subject's book, and other subjects' precedents."""
+        self.subject, self.clock, self._shared = subject, clock, pool
+        self._pages = subject.codes  # a copy of the subject numbers its pages anew
         self.under_theories: dict[Any, Any] = {}  # what `OtherTheories` has worked out
         self._queries: dict[tuple[tuple[str, ...], tuple[str, ...]], Queries] = {}
         self._noise: dict[tuple[float, bool, float | None], Noise] = {}
@@ -56,7 +66,7 @@ class Analysis:
 
     def progress(self) -> dict[str, Any]:
         """All that has been worked out, for the twin in another process to `adopt`."""
-        return {name: value for name, value in vars(self).items() if name != "subject"}
+        return {name: value for name, value in vars(self).items() if name not in _INPUTS}
 
     def adopt(self, progress: dict[str, Any]) -> None:
         vars(self).update(progress)
@@ -67,8 +77,10 @@ class Analysis:
 
     @cached_property
     def verdict(self) -> str:
-        """A study may set this from other subjects' work, and so spare the search."""
-        return self.decision.verdict
+        if self._shared is None or "decision" in vars(self):
+            return self.decision.verdict
+        with self.clock.spending(share=_VERDICT_SHARE) as budget:
+            return self._shared.as_answered.verdict(self._shared.rows(self._pages), budget)
 
     @cached_property
     def decision(self) -> Decision:
@@ -159,22 +171,22 @@ class Analysis:
         return self._confidence_sets[confidence]
 
     @cached_property
-    def if_tied(self) -> bool | None:
-        if self.verdict != VIOLATED or not any(reply.picked for reply in self.subject.replies):
+    def if_tied(self) -> IfTied | None:
+        if self.verdict != VIOLATED or not any(reply.picked for reply in self.subject.examples):
             return None
-        with self.clock.spending(self.clock.work / 6) as budget:
-            return sensitivity.passes_if_tied(self.subject, budget)
+        with self.clock.spending(share=_OTHER_SHARE) as budget:
+            return sensitivity.if_tied(*self._pooled(), budget)
 
     @cached_property
     def other_prior(self) -> OtherPrior | None:
         if self.verdict != VIOLATED or not self.subject.design.assumptions.prior:
             return None
-        with self.clock.spending(self.clock.work / 6) as budget:
-            return sensitivity.other_prior(self.family, budget)
+        with self.clock.spending(share=_OTHER_SHARE) as budget:
+            return sensitivity.other_prior(*self._pooled(), budget)
 
     @cached_property
     def slack(self) -> Slack | None:
-        if self.verdict != VIOLATED or all(reply.stated is None for reply in self.subject.replies):
+        if self.verdict != VIOLATED or all(reply.stated is None for reply in self.subject.examples):
             return None
         with self.clock.spending(self.clock.work / 3) as budget:
             return sensitivity.least_slack(self.subject, budget)
@@ -184,7 +196,7 @@ class Analysis:
         """The first demand that fails, and beliefs that fit each event if only the last does."""
         if self.verdict != VIOLATED:
             return None, None
-        proof, hint = self.decision.proof, self._near_miss
+        proof, hint = self.decision.proof if len(self.family) > _SMALL else None, self._near_miss
         suspects = [] if proof is None else comparisons_used(proof)
         try:
             with self.clock.spending(self.clock.work / 3) as budget:
@@ -214,6 +226,13 @@ class Analysis:
             return self.conflict
         with self.clock.spending(self.clock.work / 2) as budget:
             return shrink(self.family, self.conflict.proof, [], budget)
+
+    def _pooled(self) -> tuple[Pool, Array]:
+        """The shared pool or else one of this subject's own, and their comparisons in it."""
+        if self._shared is not None:
+            return self._shared, self._shared.rows(self._pages)
+        pool = Pool.of(self.subject, np.unique(self.subject.codes))
+        return pool, np.arange(len(pool.links))
 
     @property
     def _identified(self) -> Identified | None:

@@ -96,7 +96,8 @@ class Result:
     @property
     def if_tied(self) -> bool | None:
         """If violated with forced choices: whether they would pass as "at least as good"."""
-        return self.analysis.if_tied
+        found = self.analysis.if_tied
+        return None if found is None else found.passes
 
     @property
     def other_prior(self) -> OtherPrior | None:
@@ -198,7 +199,7 @@ class Result:
             axioms=self.axioms,
             distance=self.analysis.distance if self.request.distance else None,
             fails_at=self.fails_at,
-            if_tied=self.if_tied,
+            if_tied=self.analysis.if_tied,
             other_prior=self.other_prior,
             slack=self.slack,
             theories=self.theories,
@@ -210,7 +211,7 @@ class Result:
         """Those with the evidence, and with the ranges if they are asked for here or before."""
         analysis, request = self.analysis, self.request
         # The evidence comes first: if time runs short, it is the extras that suffer.
-        conflict, representation = self._conflict, self.representation
+        decision, conflict, representation = analysis.decision, self._conflict, self.representation
         details: dict[str, Any] = vars(self.record()) | {
             "updating": self.updating,
             "queries": analysis.queries(request.range_of, request.implies),
@@ -224,7 +225,7 @@ class Result:
         }
         return FullRecord(
             conflict=conflict,
-            needs_null=analysis.decision.proof is not None,
+            needs_null=decision.proof is not None,
             proof_is_independent=self.proof_is_independent,
             representation=representation,
             implied_odds=implied_odds(self.family),

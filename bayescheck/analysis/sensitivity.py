@@ -1,61 +1,32 @@
 """What would have to give for a violated family to pass: the odds, beliefs or strictness."""
 
-from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache
-
 import numpy as np
 
-from axioms.preferences.assumptions import Assumptions
-from axioms.preferences.family import Family
-from axioms.support.relation import STRICT, WEAK
+from axioms.support.arrays import Array
+from bayescheck.analysis.precedents import Pool
 from bayescheck.records.sensitivity import SLACK_STEP, IfTied, OtherPrior, Slack
 from bayescheck.subjects.subject import Subject
-from representations.bilinear.search import solve
 from representations.diagnostics import slack
-from representations.exact.budget import Budget, Exhausted
-from representations.theories.assumed import prior_cone
-from representations.theories.bayes.problem import PRIOR, Problem, Solution
-from representations.theories.bayes.verdict import IF_NULL, UNDECIDED, decide
+from representations.exact.budget import Budget
+from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED, VIOLATED
 
 
-def other_prior(family: Family, budget: Budget) -> OtherPrior:
-    assumed = _with_free_prior(family.design.assumptions)
-    freed = Family(family.design.copy(assumed), family.links)
-    return OtherPrior(
-        decide(Problem.of(freed), budget).verdict, "likelihoods" if assumed.prior else "nothing"
-    )
+def other_prior(pool: Pool, rows: Array, budget: Budget) -> OtherPrior:
+    freed = pool.with_free_prior
+    keeping = "likelihoods" if freed.problem.family.design.assumptions.prior else "nothing"
+    return OtherPrior(freed.verdict(rows, budget), keeping)
 
 
-@lru_cache(maxsize=64)
-def _with_free_prior(assumed: Assumptions) -> Assumptions:
-    likelihoods = tuple(known for known in assumed.prior if known.is_likelihood)
-    return replace(assumed, prior=likelihoods if likelihoods != assumed.prior else ())
-
-
-def passes_if_tied(subject: Subject, budget: Budget) -> bool | None:
-    found = if_tied(subject, budget)
-    return None if found is None else found.passes
-
-
-def if_tied(subject: Subject, budget: Budget) -> IfTied | None:
+def if_tied(pool: Pool, rows: Array, budget: Budget) -> IfTied | None:
     """Whether it passes once a forced choice says only "at least as good". None if undecided."""
-    links = [*subject.preset]
-    for reply in subject.replies:
-        weak = [(f, WEAK if kind == STRICT else kind, g, e) for f, kind, g, e in reply.picked]
-        links += weak or reply.links
-    problem = Problem.of(Family(subject.design, links))
-    decision = decide(problem, budget)
-    if decision.solution is None:
-        return None if decision.verdict == UNDECIDED else IfTied(passes=False)
-    count = len(subject.design.states)
-    allowed = np.any(prior_cone(subject.design.assumptions, count).basis != 0, axis=1)
-    rules_out = decision.verdict == IF_NULL
-    if not rules_out and np.any(decision.solution.beliefs[PRIOR][allowed] == 0):
-        with suppress(Exhausted):
-            wide = replace(problem, possible=tuple(np.eye(count, dtype=bool)[allowed]))
-            rules_out = not isinstance(solve(wide, budget), Solution)
-    return IfTied(True, rules_out)
+    with_every_state = pool.with_weak_choices_and_every_state.verdict(rows, budget)
+    if with_every_state in (BAYESIAN, IF_NULL):
+        return IfTied(passes=True)
+    verdict = pool.with_weak_choices.verdict(rows, budget)
+    if verdict == UNDECIDED:
+        return None
+    passes = verdict != VIOLATED
+    return IfTied(passes, rules_out_a_state=passes and with_every_state == VIOLATED)
 
 
 def least_slack(subject: Subject, budget: Budget) -> Slack:

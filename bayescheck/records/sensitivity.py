@@ -44,3 +44,6 @@ class IfTied:
 
     passes: bool
     rules_out_a_state: bool = False
+
+    def __bool__(self) -> bool:
+        return self.passes

@@ -9,7 +9,7 @@ from axioms.finding import Finding
 from axioms.preferences.family import Family
 from bayescheck.records.identified import Queries, Ranges
 from bayescheck.records.noise import Noise
-from bayescheck.records.sensitivity import OtherPrior, Slack
+from bayescheck.records.sensitivity import IfTied, OtherPrior, Slack
 from bayescheck.records.theories import TheoryResult, TheoryVerdict
 from bayescheck.subjects.subject import Subject
 from representations.diagnostics.conflict import Conflict
@@ -42,7 +42,7 @@ class Record:
     verdict: str
     fails_at: str | None
     axioms: Mapping[str, Finding]
-    if_tied: bool | None
+    if_tied: IfTied | None
     other_prior: OtherPrior | None
     slack: Slack | None
     distance: Distance | None

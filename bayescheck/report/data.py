@@ -26,11 +26,12 @@ if TYPE_CHECKING:
 def record_data(record: FullRecord) -> dict[str, Any]:
     subject, retest = record.subject, record.subject.retest
     other, slack, conflict = record.other_prior, record.slack, record.conflict
+    axioms = {"ordering": record.axioms["ordering"], **record.axioms}  # its place in the JSON
     return {
         "group": dict(record.group),
         "verdict": record.verdict,
         "fails_at": record.fails_at,
-        "axioms": {name: _finding(record, name, found) for name, found in record.axioms.items()},
+        "axioms": {name: _finding(record, name, found) for name, found in axioms.items()},
         "representation": representation_data(record.representation),
         "conflict": conflict and conflict.comparisons,
         "conflict_minimal": conflict and conflict.minimal,
@@ -43,7 +44,7 @@ def record_data(record: FullRecord) -> dict[str, Any]:
         "noise": noise_data(record.noise, subject)
         | {"ranges": record.noise.ranges and ranges_data(record.noise.ranges)},
         "ranges": record.ranges and ranges_data(record.ranges),
-        "if_tied": record.if_tied,
+        "if_tied": None if record.if_tied is None else record.if_tied.passes,
         "other_prior": other and {"fits": other.fits, **vars(other)},
         "slack": slack
         and {end: None if n is None else fraction_text(n) for end, n in vars(slack).items()},
@@ -182,7 +183,8 @@ def _finding(record: FullRecord, name: str, finding: Finding) -> dict[str, Any]:
         "text": finding.witness.reason,
     }
     data: dict[str, Any] = {"status": finding.status, "witness": witness}
-    data["reason"] = finding.reason
+    if finding.status == "unclear":
+        data["reason"] = finding.reason
     if name == "dynamic_consistency":
         data |= {"narrow": finding.narrow, "narrow_status": finding.narrow_status}
     return data | {"can_be_met": record.can_meet(name)} if name in RUNGS else data

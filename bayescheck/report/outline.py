@@ -21,7 +21,7 @@ from representations.theories.bayes.verdict import IF_NULL
 def result_outline(record: FullRecord, worked: bool = False) -> list[Section]:
     """The report's sections, with Bayes' rule in numbers if `worked`."""
     subject = record.subject
-    stated = any(reply.stated is not None for reply in subject.replies)
+    stated = any(reply.stated is not None for reply in subject.examples)
     whose = f" for {wording.group_text(record)}" if record.group else ""
     return [
         Section(f"Verdict{whose}: {record.verdict}", list(_verdict(record))),
@@ -57,7 +57,7 @@ def _verdict(record: FullRecord) -> Iterator[str]:
         yield wording.ABOUT_CHOICES
     if record.time_limit_reached:
         yield f"The time limit was reached, {wording.TIME_LIMIT_REACHED}"
-    if len(record.subject.replies) and not record.group:
+    if len(record.subject.codes) and not record.group:
         yield "All rows were read as one subject's. To part them, use --by."
     if missing := record.subject.missing:
         yield f"{counted(missing, 'blank answer')} counted as missing."
@@ -90,7 +90,8 @@ def _mends(record: FullRecord) -> Iterator[Section]:
     if record.if_tied is not None:
         parts.append(
             f"If a forced choice may have been a tie (--choices weak), these answers "
-            f"{'pass' if record.if_tied else 'are still violated'}."
+            f"{'pass' if record.if_tied else 'are still violated'}"
+            + (", but only by ruling out a state." if record.if_tied.rules_out_a_state else ".")
         )
     if other := record.other_prior:
         fits = (

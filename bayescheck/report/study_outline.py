@@ -44,7 +44,8 @@ def subject_line(record: Record) -> str:
         parts.append(f"retest {percent(retest.rate)}")
     parts += [*noise_phrases(record), *theory_phrases(record)]
     if record.if_tied:
-        parts.append("passes if tied")
+        only = ", but only by ruling out a state" * record.if_tied.rules_out_a_state
+        parts.append(f"passes if tied{only}")
     if record.time_limit_reached:
         parts.append("time limit reached")
     return "; ".join(parts)
@@ -106,11 +107,11 @@ def power_section(power: Power) -> Section:
 
 
 def _assumed(study: Study) -> Iterator[str]:
-    stated = any(reply.stated is not None for subject in study for reply in subject.replies)
-    yield from wording.assumptions_in_words(study[0].design, stated)
+    kinds = {reply.question.kind for subject in study for reply in subject.examples}
+    yield from wording.assumptions_in_words(study[0].design, "belief" in kinds)
     if any(subject.design is not study[0].design for subject in study):
         yield "The odds shown are the first family's. Each has its own, from the table."
-    if any(reply.question.kind != "belief" for subject in study for reply in subject.replies):
+    if kinds - {"belief"}:
         yield _CHOICES[study.choices]
     if study.repeats == "majority":
         yield "Of repeated answers, only the commonest is kept."

@@ -59,8 +59,8 @@ def power(
         study = _as_study(subjects) if isinstance(subjects, Family) else subjects
         real = check_study(study, time_limit, jobs=jobs, executor=executor) if len(study) else None
     asked = Questionnaires(study.subjects or study.unanswered, ties)
-    enumerated = asked.has_at_most(max(_FEW, samples))
-    responders, weights = asked.everyone() if enumerated else asked.sample(samples, seed)
+    everyone = asked.everyone(max(_FEW, samples))
+    (responders, weights), enumerated = everyone or asked.sample(samples, seed), bool(everyone)
     clock = Clock(time_limit, work=_RESPONDER_WORK)
     simulated = Results(Study(responders, [], ()), Request(distance), clock, jobs, executor)
     designs = dict.fromkeys(each.design for each in responders)

@@ -6,11 +6,14 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, overload
 
+import numpy as np
+
 from axioms.support.errors import InputError
 from axioms.support.seeds import Seed
 from bayescheck.analysis.analysis import Analysis
 from bayescheck.analysis.clock import TIME_LIMIT, Clock
 from bayescheck.analysis.noise import CONFIDENCE
+from bayescheck.analysis.precedents import MOST_SHARED, Pool
 from bayescheck.analysis.request import Request
 from bayescheck.analysis.result import Result
 from bayescheck.files.disk import FilePath
@@ -25,7 +28,7 @@ from bayescheck.report.study_outline import study_outline
 from bayescheck.report.subject_table import subject_csv, subject_row
 from bayescheck.report.text import outline_text
 from bayescheck.study.answers import answers_of
-from bayescheck.study.pooling import Pool
+from bayescheck.study.rankings import verdicts_by_ranking
 from bayescheck.study.summary import summarise
 from bayescheck.study.treatments import compare_arms
 from bayescheck.study.workers import Task, cores, on_cores, on_executor
@@ -68,22 +71,25 @@ class Results(Sequence[Result]):
         if jobs is not None and jobs < 1:
             raise InputError("jobs must be 1 or more.")
         self.study, self.request, self.jobs, self.executor = study, request, jobs, executor
-        shared: dict[Any, Analysis] = {}
+        first, analyses, pool = study[0], dict[Any, Analysis](), None
+        is_shared = all(s.book is first.book and s.design is first.design for s in study.subjects)
+        if is_shared and len(study) > 1 and len(first.book.links) <= MOST_SHARED:
+            pool = Pool.of(first, np.arange(len(first.book)))
         self._results = []
         for subject in study.subjects:
             key = (id(subject.book), subject.codes.tobytes()) if subject.voters is None else subject
-            if key not in shared:
-                shared[key] = Analysis(subject, Clock(clock.seconds_left, clock.work))
-            self._results.append(Result(subject, shared[key], request))
-        self._finished: dict[Task, set[Analysis]] = {}
-        self._set_up()
-        verdicts = self._pool.verdicts_by_ranking() if self._pool else ()
+            if key not in analyses:
+                analyses[key] = Analysis(subject, Clock(clock.seconds_left, clock.work), pool)
+            self._results.append(Result(subject, analyses[key], request))
+        verdicts = verdicts_by_ranking(study.subjects) if is_shared else ()
         for result, verdict in zip(self._results, verdicts, strict=False):
             result.analysis.verdict = verdict
+        self._finished: dict[Task, set[Analysis]] = {}
+        self._set_up()
 
     def _set_up(self) -> None:
         """What a copy must make anew."""
-        self._pool, self._lock = Pool.of(self.study.subjects), threading.RLock()
+        self._lock = threading.RLock()
         self._reached = 0
         self._pending: Iterator[Result] | None = None
 
@@ -206,8 +212,6 @@ class Results(Sequence[Result]):
                 yield from on_cores(todo[done:], task, cores(self.jobs))
                 return
             started = time.monotonic()
-            if task == _VERDICT and self._pool and self._pool.is_small:
-                self._pool.settle(analysis)
             task(result)
             spent += time.monotonic() - started
             yield [analysis]

@@ -24,7 +24,7 @@ def summarise(study: Study, records: Sequence[Record]) -> Summary:
             name: _tally(STATUSES, (r.axioms[name].status for r in records)) for name in AXIOMS
         },
         narrow=_tally(STATUSES, (r.axioms["dynamic_consistency"].narrow_status for r in records)),
-        if_tied=sum(r.if_tied is True for r in records),
+        if_tied=sum(bool(r.if_tied) for r in records),
         missing=sum(subject.missing for subject in (*study.subjects, *study.unanswered)),
         unanswered=len(study.unanswered),
         retest=retest if retests else None,

@@ -129,3 +129,15 @@ def test_whatever_ends_a_run_leaves_its_work_and_no_workers(tmp_path, victim, nu
             break
         time.sleep(0.1)
     assert not any(map(is_running, workers))
+
+
+def test_precedents_change_no_finding():
+    table = everyone([*PAIRS, ("on_red", "third", ""), ("on_black", "half", "")])
+    design = ORDERED_URN | {"assume": {"utility": "increasing", "prior": {"yellow": "1/4"}}}
+
+    def findings(result):
+        return result.verdict, result.analysis.if_tied, result.other_prior
+
+    together = bayescheck.check_study(bayescheck.load_study(design, table), jobs=1)
+    alone = (bayescheck.load_study(design, table[i : i + 6]) for i in range(0, len(table), 6))
+    assert [*map(findings, together)] == [findings(bayescheck.check_study(s)[0]) for s in alone]
