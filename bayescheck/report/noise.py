@@ -89,7 +89,8 @@ def _left_open(
 
 
 def _confidence_sets(noise: Noise, ranges: Ranges, design: Design) -> Iterator[Section]:
-    found = _left_open(design, ranges.utility, {None: ranges.prior, **ranges.posteriors})
+    beliefs: dict[Any, Any] = {None: ranges.prior, **ranges.posteriors}
+    found = _left_open(design, ranges.utility, beliefs)
     rows = [(name, number_text(r.outer.low) if r.pinned else range_text(r)) for name, r in found]
     note = (
         "These are the ranges of the established comparisons. If the subject is a noisy Bayesian "

@@ -31,7 +31,7 @@ def treatment_sections(found: Treatments) -> Iterator[Section]:
         for key in next(iter(found.arms.values())).measures
         if key != "violated" or not is_either
     ]
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (_TITLES[key] * (not place), name, f"{arm.subjects:,}", *_texts(key, arm.measures[key]))
         for key in shown
         for place, (name, arm) in enumerate(found.arms.items())
@@ -44,7 +44,7 @@ def treatment_sections(found: Treatments) -> Iterator[Section]:
             f"Time ran out for {found.inexact:,} of the families. One that is undecided is in no "
             "share, and a distance counts at its upper bound."
         )
-    header = ("", found.column, "subjects", "estimate", interval)
+    header: tuple[str, ...] = ("", found.column, "subjects", "estimate", interval)
     yield Section(f"Arms, by {found.column}", [Grid(rows, header), " ".join(notes)])
 
     rows = [

@@ -6,6 +6,7 @@ each way to answer is put to the solver, once for each distinct question.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from fractions import Fraction
 from functools import cache
 from itertools import repeat
@@ -13,11 +14,11 @@ from itertools import repeat
 import numpy as np
 
 from axioms.preferences.design import Design
-from axioms.preferences.family import Family
+from axioms.preferences.family import Family, Link
 from axioms.support.numbers import decimal_text
 from axioms.support.relation import SYMBOLS, TIE
 from bayescheck.records.answers import Answer, Assessment
-from bayescheck.subjects.odds import belief_of, odds_of
+from bayescheck.subjects.odds import Odds, belief_of, odds_of
 from bayescheck.subjects.question import Question, extremes
 from bayescheck.subjects.subject import Reply, Subject
 from representations.diagnostics.distance import Distance
@@ -28,13 +29,14 @@ from representations.theories.bayes.verdict import BAYESIAN, UNDECIDED, decide
 
 _WORK = 2 * WORK_PER_SECOND  # for one question, which takes a thousandth of that as a rule
 _GAP = Fraction(1, 10**6)
+_NO_ODDS = Odds("", "", None, None, None, 0)
 
 
 def answers_of(
     subjects: Iterable[Subject], distances: Iterable[Distance | None] | None = None
 ) -> Iterator[Answer]:
     """The subjects' answers in order. Without their `distances`, `dropped` is None."""
-    read = cache(_Reader().read)
+    assess = cache(_Assessor().assess)
     for subject, distance in zip(subjects, distances or repeat(None), strict=False):
         group, preset = tuple(subject.group.values()), len(subject.preset)
         replies, rows = subject.replies.tolist(), subject.rows.tolist()
@@ -51,70 +53,64 @@ def answers_of(
         dropped = set((subject.answer_of[drop] - preset).tolist()) if len(drop) else set()
         places = zip(replies, files, rows, columns, strict=False)
         for place, (reply, file, row, column) in enumerate(places):
-            is_dropped = distance and place in dropped
-            yield Answer(group, file, row or None, column, read(reply), is_dropped)
+            is_dropped = place in dropped if distance else None
+            yield Answer(group, file, row or None, column, assess(reply), is_dropped)
 
 
-class _Reader:
+class _Assessor:
     """Remembers what it has worked out about each question."""
 
     def __init__(self) -> None:
-        self._solved = cache(_solved)
-        self._range = cache(_range)
-        self._allowed = cache(self._allowed_answers)
+        self._solved, self._range = cache(_solved), cache(_range)
+        self._allowed: dict[tuple[object, ...], str | None] = {}
 
-    def read(self, reply: Reply) -> Assessment:
-        question, odds, belief = reply.question, odds_of(reply.question), belief_of(reply)
-        design = question.design
-        posterior = odds and odds.posterior
-        ends: tuple[Fraction | float | None, ...] = (posterior, posterior)
-        if odds and posterior is None and (event := _states(question, odds.event)):
-            ends = self._range(design, event, question.given)
-        is_belief = question.kind == "belief"
+    def assess(self, reply: Reply) -> Assessment:
+        question, odds, belief = (
+            reply.question,
+            odds_of(reply.question) or _NO_ODDS,
+            belief_of(reply),
+        )
+        design, low, high = question.design, _float(odds.posterior), _float(odds.posterior)
+        if odds.event and low is None and (event := _states(question, odds.event)):
+            low, high = self._range(design, event, question.given)
+        belief = belief if belief and belief.low <= belief.high else None
         return Assessment(
-            question.kind,
-            design.events.names[question.given] if question.given else None,
-            "|".join(design.acts.names[act] for act in question.acts),
-            odds and odds.event,
-            *_floats(odds and odds.prior, odds and odds.likelihood_ratio, posterior, *ends),
-            None
-            if is_belief
-            else self._allowed(
-                design,
-                question.kind,
-                question.given,
-                question.acts,
-                question.relation,
-                question.forced,
-            ),
-            _answer_text(reply),
-            *_floats(
-                reply.stated, *(belief if belief and belief.low <= belief.high else (None, None))
-            ),
-            self._is_bayesian(reply),
+            kind=question.kind,
+            given=design.events.names[question.given] if question.given else None,
+            question="|".join(design.acts.names[act] for act in question.acts),
+            event=odds.event or None,
+            prior=_float(odds.prior),
+            likelihood_ratio=_float(odds.likelihood_ratio),
+            posterior=_float(odds.posterior),
+            bayes_low=low,
+            bayes_high=high,
+            bayes_answer=None if question.kind == "belief" else self._bayes_answer(question),
+            answer=_answer_text(reply),
+            stated=_float(reply.stated),
+            belief_low=float(belief.low) if belief else None,
+            belief_high=float(belief.high) if belief else None,
+            is_bayesian=self._is_bayesian(reply),
         )
 
     def _is_bayesian(self, reply: Reply) -> bool | None:
-        odds, belief = odds_of(reply.question), belief_of(reply)
-        posterior = odds and odds.posterior
-        # At an end of the interval, it turns on whether the choice is strict.
-        if (
-            belief
-            and posterior is not None
-            and (reply.stated is not None or posterior not in belief)
-        ):
-            return belief.low <= posterior <= belief.high
-        return self._solved(reply.question.design, reply.links)
+        posterior, belief = (odds_of(reply.question) or _NO_ODDS).posterior, belief_of(reply)
+        if not belief or posterior is None:
+            return self._solved(reply.question.design, reply.links)
+        # At an end of the interval, a choice turns on whether it is strict.
+        if reply.stated is None and posterior in belief:
+            return self._solved(reply.question.design, reply.links)
+        return belief.low <= posterior <= belief.high
 
-    def _allowed_answers(self, *fields: object) -> str | None:
-        question = Question(*fields)  # type: ignore[arg-type]
-        allowed = {_answer_text(r): self._is_bayesian(r) for r in question.options(ties=False)}
-        if None in allowed.values():
-            return None
-        return "|".join(text for text, is_so in allowed.items() if is_so) or "indifferent"
+    def _bayes_answer(self, question: Question) -> str | None:
+        key = tuple(getattr(question, each.name) for each in fields(question))
+        if key not in self._allowed:
+            found = {_answer_text(r): self._is_bayesian(r) for r in question.options(ties=False)}
+            allowed = "|".join(text for text, is_so in found.items() if is_so) or "indifferent"
+            self._allowed[key] = None if None in found.values() else allowed
+        return self._allowed[key]
 
 
-def _solved(design: Design, links: tuple) -> bool | None:
+def _solved(design: Design, links: tuple[Link, ...]) -> bool | None:
     verdict = decide(Problem.of(Family(design, links)), Budget(work=_WORK)).verdict
     return None if verdict == UNDECIDED else verdict == BAYESIAN
 
@@ -156,5 +152,5 @@ def _answer_text(reply: Reply) -> str:
     return "|".join([names[links[0][0]], *(names[g] for _, r, g, _ in links if r == TIE)])
 
 
-def _floats(*numbers: Fraction | float | None) -> list[float | None]:
-    return [None if number is None else float(number) for number in numbers]
+def _float(number: Fraction | float | None) -> float | None:
+    return None if number is None else float(number)

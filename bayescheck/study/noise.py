@@ -27,7 +27,9 @@ def study_noise(study: Study, found: Sequence[Noise]) -> StudyNoise:
     if all(each.slips is not None for each in found):
         slips = sum(each.slips or 0 for each in found)
         answers = sum(each.answers or 0 for each in found)
-        everyone = with_slips(everyone, slips, answers, first.rate and first.rate.error_rate)
+        everyone = with_slips(
+            everyone, slips, answers, first.rate.error_rate if first.rate else None
+        )
     verdicts = dict.fromkeys((VIOLATED, NOT_REFUTED, UNTESTED, UNDECIDED), 0)
     return StudyNoise(
         verdicts | Counter(each.verdict for each in found),
