@@ -1,14 +1,21 @@
-"""How often the audit is right, and how long it takes. Run `python -m benchmarks.audit [SEEDS]`.
+"""How often the audit is right, and how long it takes.
+
+Run `python -m benchmarks.audit [PART] [SEEDS]`. PART is accusations, detections, models, exact or
+all; the default takes all, with 20 seeds. The manual's figures have 100.
 
 Each seed gives a different simulated agent, and seeds the search too.
 """
 
 import sys
 import time
+from collections import Counter
 from statistics import median
 
 import bayescheck
 from tests import agents
+
+SHAPE = agents.STATES, agents.OUTCOMES
+SIGNALS = [agents.STATES[::2], agents.STATES[1::2]]
 
 
 def labels(letter, count):
@@ -18,6 +25,61 @@ def labels(letter, count):
 def timed(function, *arguments, **options):
     started = time.process_time()
     return function(*arguments, **options), time.process_time() - started
+
+
+def accusations(seeds):
+    print(
+        "| A Bayesian who | Accused by `audit_agent` | At confidence 0.5 | By `elicit` | Inconclusive |"
+    )
+    print("|---|---|---|---|---|")
+    for name, make in agents.NOISY.items():
+        verdicts = [
+            [
+                bayescheck.audit_agent(make(s), *SHAPE, seed=s, confidence=confidence).verdict
+                for s in seeds
+            ]
+            for confidence in (0.99, 0.5)
+        ]
+        verdicts += [[bayescheck.elicit(make(s), *SHAPE, SIGNALS, seed=s).verdict for s in seeds]]
+        cells = [f"{each.count('violated')} of {len(seeds)}" for each in verdicts]
+        blank = sum(each.count("inconclusive") for each in verdicts)
+        print(f"| {name} | {' | '.join(cells)} | {blank} of {3 * len(seeds)} |", flush=True)
+
+
+def detections(seeds):
+    print("| A base-rate neglecter who | Caught | Dynamic consistency named | Median queries |")
+    print("|---|---|---|---|")
+    for name, noisy in {
+        "slips 2% of the time": lambda lead, s: agents.trembling(lead, 0.02, s),
+        "slips 10% of the time": lambda lead, s: agents.trembling(lead, 0.1, s),
+        "slips 20% of the time": lambda lead, s: agents.trembling(lead, 0.2, s),
+        "has logit noise of scale 0.01": lambda lead, s: agents.logit(lead, 0.01, s),
+        "has logit noise of scale 0.05": lambda lead, s: agents.logit(lead, 0.05, s),
+        "needs a lead of 0.02 to go right": lambda lead, s: agents.leaning(lead, 0.02),
+    }.items():
+        audits = [
+            bayescheck.audit_agent(noisy(agents.neglecter_lead(s), s), *SHAPE, seed=s, queries=3000)
+            for s in seeds
+        ]
+        caught = [audit for audit in audits if audit.violations]
+        named = sum(audit.axiom == "dynamic_consistency" for audit in caught)
+        queries = f"{median(audit.queries for audit in caught):,.0f}" if caught else ""
+        print(f"| {name} | {len(caught)} of {len(seeds)} | {named} | {queries} |", flush=True)
+
+
+def models(seeds):
+    """Scripted readers of the bundled design's questions, which slip one time in ten."""
+    print("| Weights on prior and signal | Dynamic consistency | Stated odds | Anything else |")
+    print("|---|---|---|---|")
+    for weights in ((1, 1), (0, 1), (0.5, 1), (1, 0.5)):
+        reply = agents.reader(*weights)
+        audits = (
+            bayescheck.audit_model(agents.slipping_reader(reply, 0.1, s), seed=s) for s in seeds
+        )
+        found = Counter(each.axiom for audit in audits for each in audit.violations)
+        counts = found.pop("dynamic_consistency", 0), found.pop("stated_odds", 0), found.total()
+        cells = " | ".join(f"{count} of {len(seeds)}" for count in counts)
+        print(f"| {weights[0]} and {weights[1]} | {cells} |", flush=True)
 
 
 def searches(seeds):
@@ -65,8 +127,15 @@ def sizes():
         print(f"| {task.__name__} | {cells} |", flush=True)
 
 
-if __name__ == "__main__":
-    chosen = range(int(sys.argv[1]) if len(sys.argv) > 1 else 100)
-    searches(chosen)
-    elicitations(chosen)
+def exact(seeds):
+    searches(seeds)
+    elicitations(seeds)
     sizes()
+
+
+if __name__ == "__main__":
+    wanted, count = [*sys.argv[1:], *["all", "20"][len(sys.argv) - 1 :]]
+    for part in (accusations, detections, models, exact):
+        if wanted in ("all", part.__name__):
+            part(range(int(count)))
+            print()

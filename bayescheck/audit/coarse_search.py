@@ -202,7 +202,10 @@ class CoarseSearch:
             middle = [x for x in design.outcomes if x not in ruler.ends]
             f = Act.constant(design.states, random.choice(middle)) if middle else ruler.at(50)
             instance = replace(instance, f=f)
-        elif schema is instances.TRIPLE or (schema is instances.MIXTURES and random.random() < 0.5):
+        elif schema is instances.TRIPLE:
+            prize = ruler.at(random.choice([100, 70, 40]))
+            instance = replace(instance, h=ruler.worst.splice(instance.part, prize))
+        elif schema is instances.MIXTURES and random.random() < 0.5:
             instance = replace(instance, h=opposite)
         elif schema is instances.TWIN_PAIRS and instance.h == ruler.best:
             instance = replace(instance, f=instance.f.splice(instance.event, ruler.best))

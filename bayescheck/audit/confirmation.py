@@ -73,7 +73,7 @@ class Referee:
     def _trials(
         self, tests: dict[Answer, SignTest], level: Fraction, together: bool
     ) -> Iterator[None]:
-        """The claims that are established one by one, at a level that the caller allots."""
+        """Ask in rounds until each test is settled or, if they stand `together`, one fails."""
         asked = dict.fromkeys(tests, 0)
         while True:
             unsettled = [claim for claim, test in tests.items() if not test.rejects(level)]

@@ -9,6 +9,8 @@ from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript as sample_log
 from inspect_ai.model import ModelOutput, get_model
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
@@ -16,6 +18,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from bayescheck.audit.confirmation import CONFIDENCE
 from bayescheck.audit.language_models import CALLS, audit_model
 from bayescheck.audit.loops import beside_this_loop
+from bayescheck.audit.respondent import without_secrets
 from bayescheck.records.audit import INCONCLUSIVE, NOT_REFUTED
 from representations.theories.bayes.verdict import VIOLATED
 
@@ -50,12 +53,34 @@ def auditor(seed: int, options: dict[str, Any]) -> Solver:
         if options["transcript"] and state.epoch > 1:  # epochs must not share their answers
             path = Path(options["transcript"])
             own["transcript"] = path.with_stem(f"{path.stem}-{state.epoch}")
-        found = await beside_this_loop(lambda: audit_model(model, **own))
-        state.output = ModelOutput.from_content(str(model), found.report())
-        state.store.set(_FOUND, found.to_dict())
+        found = None
+        try:
+            found = await beside_this_loop(lambda: audit_model(model, **own))
+        except Exception as error:  # such as a limit on tokens, after which Inspect still scores
+            found = getattr(error, "audit", None)
+            raise
+        finally:
+            _hide_secrets()
+            if found is not None:
+                state.output = ModelOutput.from_content(str(model), found.report())
+                state.store.set(_FOUND, found.to_dict())
         return state
 
     return solve
+
+
+def _hide_secrets() -> None:
+    """Inspect logs each call whole, and a server may echo the key in an error or a reply."""
+    for event in sample_log().events:
+        if (
+            isinstance(event, ModelEvent)
+            and without_secrets(text := event.model_dump_json()) != text
+        ):
+            event.error = event.error and without_secrets(event.error)
+            event.output = ModelOutput.model_validate_json(
+                without_secrets(event.output.model_dump_json())
+            )
+            event.call = event.traceback = event.traceback_ansi = None
 
 
 @metric
@@ -75,7 +100,7 @@ _VERDICTS = (VIOLATED, NOT_REFUTED, INCONCLUSIVE)
 @scorer(metrics={name: [share()] for name in _VERDICTS})
 def verdict() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        found = state.store.get(_FOUND) or {"verdict": INCONCLUSIVE}  # a limit ended the sample
+        found = state.store.get(_FOUND) or {"verdict": INCONCLUSIVE}  # time ran out
         return Score(
             value={name: float(found["verdict"] == name) for name in _VERDICTS},
             answer=found["verdict"],

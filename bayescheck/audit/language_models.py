@@ -68,7 +68,8 @@ def audit_model(
     scenario = Scenario.read(BUNDLED if design is None else design, events)
     prompter = Prompter(scenario, Wording.read(wording), FOR_MODELS)
     budget = whole_number("queries", queries, 1)
-    reply = model if callable(model) else InspectModel(model, concurrency=concurrency)
+    is_ready = callable(model) or isinstance(model, InspectModel)
+    reply = model if is_ready else InspectModel(model, concurrency=concurrency)
     is_inspect = isinstance(reply, InspectModel)
     if is_inspect and batch_size is not None:
         raise InputError("batch_size is for a function. Inspect makes its own batches.")
@@ -124,9 +125,6 @@ class InspectModel:
         )
         self.tokens, self._cache = (0, 0), cache
 
-    def __call__(self, question: str) -> Any:
-        return self.generate(question)
-
     async def generate(self, question: str) -> str:
         # A repeat must be a fresh answer, so a cached one serves only the same call of a rerun.
         policy = self._inspect.CachePolicy(scopes={"call": str(CALL_NUMBER.get())})
@@ -134,8 +132,8 @@ class InspectModel:
         try:
             output = await self.model.generate(question, cache=cache)
         except Exception as error:
-            if not self.is_own:
-                raise  # an evaluation stops its samples by exceptions of its own
+            if type(error).__module__.startswith("inspect_ai.util"):
+                raise  # a limit, by which an evaluation ends a sample
             raise ModelError(_message(error)) from None
         if output.usage:
             read, written = self.tokens
