@@ -191,6 +191,11 @@ def _verdict_text(test: Noise | RepeatsTest) -> str:
 def _on_repeats(noise: Noise, subject: Subject | None) -> Iterator[str | Grid]:
     test, confidence = noise.repeats, confidence_text(noise.confidence)
     is_pooled = test.voters > 1
+    if noise.rate and UNTESTED not in (noise.rate.verdict, test.verdict):
+        yield (
+            "This joins two tests, by doubling the smaller p: one of the error rate, and one of "
+            f"the {'votes' if is_pooled else 'repeats'}, which alone is {_verdict_text(test)}."
+        )
     if is_pooled:
         yield f"Each of {test.voters:,} subjects has one vote on each question they were asked."
     if not test.tested:
@@ -249,11 +254,6 @@ def _on_slips(noise: Noise) -> Iterator[str]:
     if (rate := noise.rate) is not None:
         p = "" if rate.p is None else f" ({p_text(rate.p)})"
         yield f"An error rate of at most {confidence_text(rate.error_rate)}: {rate.verdict}{p}."
-        if UNTESTED not in (rate.verdict, noise.repeats.verdict):
-            yield (
-                f"The test on votes alone: {_verdict_text(noise.repeats)}. The heading joins the "
-                "two tests, by doubling the smaller p."
-            )
 
 
 def _rate_null(noise: Noise) -> str:
