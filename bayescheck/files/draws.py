@@ -14,7 +14,7 @@ from typing import Any
 
 from axioms.support.errors import InputError, located, quoted, require_known, unknown
 from axioms.support.numbers import exact, is_number
-from bayescheck.files.cells import code_key, is_missing, with_point
+from bayescheck.files.cells import bare, code_key, is_missing, with_point
 from bayescheck.files.sources import Source
 from bayescheck.files.tables.table import Column, Table, combinations, folded
 from bayescheck.files.urns import history_names
@@ -135,7 +135,7 @@ def listed(text: str, signals: Sequence[str], source: Source | None = None) -> l
     def named(word: str) -> list[int]:
         if word in signals:
             return [signals.index(word)]
-        return [i for i, signal in enumerate(signals) if code_key(signal) == code_key(word)]
+        return [i for i, signal in enumerate(signals) if code_key(signal) == code_key(bare(word))]
 
     def read(word: str) -> list[int] | None:
         if source is not None and (meaning := source.coded(word)) is not None:

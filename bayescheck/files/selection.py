@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -9,6 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from axioms.support.arrays import Array
 from axioms.support.errors import InputError, located, quoted, require_known, unknown
 from bayescheck.files.cells import code_key
 from bayescheck.files.tables import qualtrics, read_table
@@ -16,6 +20,7 @@ from bayescheck.files.tables.table import Column, Table, folded, label, stacked,
 from bayescheck.subjects.study import Reading
 
 _KEYS = ("missing", "keep", "drop", "encoding", "same_subjects", "id_case")
+_SUMS_UP = re.compile(r"((grand )?totals?|summ?e?|mean|average|median|gesamt):?", re.I)
 _ID_CASES = ("ignore", "distinguish")
 
 
@@ -65,16 +70,18 @@ class Selection:
         table = table.with_columns(
             {self.file_column: lambda: files.mapped(partial(_short_name, stems))}
         )
-        table, left_out = self._chosen(table)
+        table, left_out = self._chosen(table, np.concatenate(list(map(_totals, parts.values()))))
         paths = tuple(name for name, each in sources.items() if isinstance(each, str | os.PathLike))
         encodings = {name: part.encoding for name, part in parts.items() if part.encoding}
         return self._blanked(table), Reading(paths, encodings, left_out)
 
-    def _chosen(self, table: Table) -> tuple[Table, dict[str, int]]:
+    def _chosen(self, table: Table, totals: Array) -> tuple[Table, dict[str, int]]:
         """A row is counted under the first reason that leaves it out."""
         is_overruled = "status" in map(folded, self.keep)
         marked = {} if is_overruled else qualtrics.not_subjects(table)
         reasons = {reason: rows for reason, rows in marked.items() if rows.any()}
+        if totals.any():
+            reasons["it sums up the rows above it"] = totals
         for rules, verb in ((self.keep, "is not"), (self.drop, "is")):
             for name, values in rules.items():
                 has_one = table.noted(name).where(partial(_is_among, set(map(code_key, values))))
@@ -100,6 +107,18 @@ class Selection:
         if not self.missing:
             return table
         return replace(table, read=lambda place: table.column(place).mapped(blanked))
+
+
+def _totals(table: Table) -> Array:
+    """The last rows, if they start with a word like "Total" that no other row starts with."""
+    found = np.zeros(len(table), dtype=bool)
+    if table.names:
+        first = table.noted(table.names[0])
+        for row in range(len(table) - 1, 0, -1):
+            if not _SUMS_UP.fullmatch(first.at(row)) or first.first(first.at(row)) < row:
+                break
+            found[row] = True
+    return found
 
 
 def _is_among(keys: set[str], cell: str) -> bool:

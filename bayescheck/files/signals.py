@@ -185,10 +185,11 @@ class Signals:
         wagers = [*self.hypotheses, *(f"next_{s}" for s in self.signals if f"next_{s}" in events)]
         bets = {f"bet_{event}": set(events[event]) for event in wagers}
         parts = {key: data.get(key) or {} for key in ("events", "lotteries", "acts", "assume")}
+        made: dict[str, Collection[str]] = {"events": events, "acts": bets}
         for key, part in parts.items():
             with located(key):
                 _require_table(part)
-                for name in (n for n in part if n in {"events": events, "acts": bets}.get(key, ())):
+                for name in (n for n in part if n in made.get(key, ())):
                     raise InputError(
                         f"[signals] already makes {quoted(name)}. Choose another name."
                     )

@@ -60,7 +60,9 @@ class Source:
         return [] if self.column is None else [self.column]
 
     def renamed(self, names: Mapping[str, Any]) -> "Source":
-        return replace(self, column=str(names[self.column])) if self.column in names else self
+        return (
+            replace(self, column=str(names.get(self.column, self.column))) if self.column else self
+        )
 
     def texts(self, table: Table) -> Column:
         """The cells before codes and units apply."""

@@ -13,8 +13,8 @@ class Book:
     """Page p is a reply, whose comparisons are the `sizes[p]` rows of `links` from `starts[p]`.
 
     Index it as an array of replies. A page may have only its `outline`, which is its one link and
-    whether it is forced, until `write` is asked for its reply: a million objects take longer to make
-    than to check.
+    whether it is forced, until `write` is asked for its reply: a million objects take longer to
+    make than to check.
     """
 
     def __init__(

@@ -107,8 +107,8 @@ class Question:
 @lru_cache(maxsize=8)
 def _prizes(design: Design) -> tuple[int, int, int, str]:
     """The number of outcomes, the worst and best among them, and the name of the best."""
-    worst, best = extremes(design)
-    return len(design.outcomes), *map(design.outcomes.index, (worst, best)), str(best)
+    outcomes, (worst, best) = design.outcomes, extremes(design)
+    return len(outcomes), outcomes.index(worst), outcomes.index(best), str(best)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -118,7 +118,7 @@ def _ends(
     """The named lotteries at the ends of a belief's interval. Integers hash quickly."""
     ends = []
     for side in (-1, 1):
-        chance = Fraction(min(max(Fraction(*belief) + side * Fraction(*width) / 2, 0), 1))
+        chance = min(max(Fraction(*belief) + side * Fraction(*width) / 2, Fraction(0)), Fraction(1))
         shares = {best: chance.numerator, worst: chance.denominator - chance.numerator}
         chances = tuple(shares.get(x, 0) for x in range(count)), chance.denominator
         ends.append((f"{decimal_text(100 * chance)}% chance of {name}", chances))

@@ -1,6 +1,7 @@
 """Tables from files and frames. Each format, and each program's layout, has a reader here."""
 
 import os
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from bayescheck.files.disk import decoded, read_bytes
 from bayescheck.files.tables import delimited, frames, jspsych, qualtrics, stata, workbooks, ztree
 from bayescheck.files.tables.table import Table, folded
 
+_FENCE = re.compile(r"^```\w* *(?=\r?$)", re.M)  # around a table copied from a chat
 _UNREAD = (".ods", ".numbers", ".sav", ".rds", ".rdata", ".psydat", ".zip", ".gz")
 
 
@@ -40,7 +42,8 @@ def _from_file(path: Any, names: set[str], sheet: str | None, encoding: str | No
     if workbooks.is_workbook(data):
         return workbooks.read(data, names, sheet)
     text, encoding = decoded(data, encoding)
-    if jspsych.is_json(text):
+    text = _FENCE.sub("", text) if "```" in text else text
+    if suffix in (".json", ".jsonl") or jspsych.is_json(text):
         table = frames.read(jspsych.records(text))
     elif ztree.is_ztree(text):
         table = ztree.read(ztree.grid(text), sheet)

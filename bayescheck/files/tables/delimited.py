@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,14 +15,12 @@ from bayescheck.files.tables.grid import HEADER_ROWS, Grid, best_header, find_ro
 from bayescheck.files.tables.table import Table
 
 _SEPARATORS = ",;\t|"
-_FENCE = re.compile(r"^```\w* *$", re.M)  # around a table copied from a chat
 _TOP = 5_000_000  # characters in which to look for the header; oTree's can pass 100,000
 
 
 def read(text: str, names: set[str], sheet: str | None) -> Table:
     # Files joined end to end keep their byte order marks.
     text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
-    text = _FENCE.sub("", text) if "```" in text else text
     top = text[:_TOP].split("\n", HEADER_ROWS)[:HEADER_ROWS]
     with _long_cells():
         separator = max(

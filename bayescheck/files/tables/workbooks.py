@@ -5,6 +5,7 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from axioms.support.errors import InputError, quoted, unknown
@@ -63,7 +64,7 @@ class _BinaryWorkbook:
         from python_calamine import CellError
 
         merges += self._sheets[sheet].merged_cell_ranges or ()
-        rows = self._sheets[sheet].to_python(skip_empty_area=False, preserve_errors=True)
+        rows: Any = self._sheets[sheet].to_python(skip_empty_area=False, preserve_errors=True)
         for number, row in enumerate(rows, 1):
             if row.count("") < len(row):
                 yield number, [c.value if isinstance(c, CellError) else cell_text(c) for c in row]

@@ -63,9 +63,8 @@ class Indifference:
         weighted = product(forms.transpose(0, 2, 1), self._priors)
         # After news that every allowed prior rules out, any belief is Bayesian.
         is_null = ~np.any(inside & np.any(self._priors != 0, axis=1), axis=1)
-        return ~np.where(
-            is_null, np.any(forms != 0, axis=(1, 2)), np.any(weighted != 0, axis=(1, 2))
-        )
+        vanishes, cancels = (np.asarray(each == 0).all(axis=(1, 2)) for each in (forms, weighted))
+        return np.asarray(vanishes | (cancels & ~is_null))
 
     def _by_state(self, act: int) -> Array:
         if act not in self._acts:
