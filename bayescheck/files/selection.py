@@ -16,7 +16,7 @@ from axioms.support.arrays import Array
 from axioms.support.errors import InputError, located, quoted, require_known, unknown
 from bayescheck.files.cells import code_key
 from bayescheck.files.tables import qualtrics, read_table
-from bayescheck.files.tables.table import Column, Table, folded, label, stacked, stored
+from bayescheck.files.tables.table import Column, EmptyTable, Table, folded, label, stacked, stored
 from bayescheck.subjects.study import Reading
 
 _KEYS = ("missing", "keep", "drop", "encoding", "same_subjects", "id_case")
@@ -56,12 +56,17 @@ class Selection:
         self, tables: Any, wanted: Collection[str], sheet: str | None
     ) -> tuple[Table, Reading]:
         """The chosen rows of one table, or of a list of them, one under another."""
-        parts, sources = {}, _named(tables)
+        parts, sources = dict[str, Table](), _named(tables)
         for name, source in sources.items():
-            with located(name):
+            try:
                 part = read_table(source, {*wanted, *self.columns}, sheet, self.encoding)
-                if len(sources) > 1 and not any(column in part for column in wanted):
-                    raise InputError("it has none of the design's columns. Leave the file out.")
+            except InputError as error:
+                if isinstance(error, EmptyTable) and (parts or name != list(sources)[-1]):
+                    continue
+                raise error.at(name) from None
+            if len(sources) > 1 and len(part) and not any(column in part for column in wanted):
+                cause = "it has none of the design's columns. Leave the file out."
+                raise InputError(cause, (name,))
             parts[name] = replace(part, files=Column.constant(name, len(part)))
         table = stacked(list(parts.values()))
         self.file_column, files = table.spare("file"), table.files
@@ -73,7 +78,8 @@ class Selection:
         table, left_out = self._chosen(table, np.concatenate(list(map(_totals, parts.values()))))
         paths = tuple(name for name, each in sources.items() if isinstance(each, str | os.PathLike))
         encodings = {name: part.encoding for name, part in parts.items() if part.encoding}
-        return self._blanked(table), Reading(paths, encodings, left_out)
+        empty = tuple(name for name in sources if not len(parts.get(name, ())))
+        return self._blanked(table), Reading(paths, encodings, left_out, empty)
 
     def _chosen(self, table: Table, totals: Array) -> tuple[Table, dict[str, int]]:
         """A row is counted under the first reason that leaves it out."""

@@ -14,19 +14,24 @@ class Reading:
     files: tuple[str, ...] = ()
     encodings: Mapping[str, str] = field(default_factory=dict)
     left_out: Mapping[str, int] = field(default_factory=dict)
+    empty: tuple[str, ...] = ()  # the files with no rows
 
     @property
     def notes(self) -> list[str]:
         """The same as plain sentences. A single clean UTF-8 table has none."""
         notes = [f"Read {len(self.files):,} tables."] * (len(self.files) > 1)
         for encoding in dict.fromkeys(self.encodings.values()):
-            first, *more = (name for name, each in self.encodings.items() if each == encoding)
-            which = f"{first} and {len(more):,} more" if more else first
-            notes.append(f"Read {which} as {encoding}.")
+            names = [name for name, each in self.encodings.items() if each == encoding]
+            notes.append(f"Read {_some(names)} as {encoding}.")
+        notes += [f"There are no rows in {_some(self.empty)}."] if self.empty else []
         return notes + [
             f"Left out {count:,} row{'s' * (count != 1)}: {reason}."
             for reason, count in self.left_out.items()
         ]
+
+
+def _some(names: Sequence[str]) -> str:
+    return f"{names[0]} and {len(names) - 1:,} more" if len(names) > 1 else names[0]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,7 +10,7 @@ from typing import Any
 from axioms.support.errors import InputError
 from bayescheck.files.disk import decoded, read_bytes
 from bayescheck.files.tables import delimited, frames, jspsych, qualtrics, stata, workbooks, ztree
-from bayescheck.files.tables.table import Table, folded
+from bayescheck.files.tables.table import NOTE, Table, folded
 
 _FENCE = re.compile(r"^```\w* *(?=\r?$)", re.M)  # around a table copied from a chat
 _UNREAD = (".ods", ".numbers", ".sav", ".rds", ".rdata", ".psydat", ".zip", ".gz")
@@ -42,6 +42,11 @@ def _from_file(path: Any, names: set[str], sheet: str | None, encoding: str | No
     if workbooks.is_workbook(data):
         return workbooks.read(data, names, sheet)
     text, encoding = decoded(data, encoding)
+    if NOTE in text:
+        raise InputError(
+            "it has NUL characters, so it is not plain text. Save it as CSV in UTF-8 or, if it is "
+            'UTF-16, write encoding = "utf-16-le" under [table] in the design.'
+        )
     text = _FENCE.sub("", text) if "```" in text else text
     if suffix in (".json", ".jsonl") or jspsych.is_json(text):
         table = frames.read(jspsych.records(text))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from axioms.support.errors import InputError
-from bayescheck.files.tables.table import Column, Table, cell_text
+from bayescheck.files.tables.table import Column, EmptyTable, Table, cell_text
 
 
 def read(source: Any) -> Table:
@@ -47,6 +47,8 @@ def read_parquet(data: bytes) -> Table:
 
 
 def _table(labels: list[Any], column: Any, count: int) -> Table:
+    if not labels:
+        raise EmptyTable("the table is empty.")
     return Table([str(label).strip() for label in labels], column, np.arange(count) + 2)
 
 

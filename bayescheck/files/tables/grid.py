@@ -10,7 +10,15 @@ import numpy as np
 from axioms.support.arrays import Array
 from axioms.support.errors import InputError
 from bayescheck.files.tables import qualtrics
-from bayescheck.files.tables.table import ABSENT, Column, Table, cell_text, folded, stacked
+from bayescheck.files.tables.table import (
+    ABSENT,
+    Column,
+    EmptyTable,
+    Table,
+    cell_text,
+    folded,
+    stacked,
+)
 
 HEADER_ROWS = 50
 _BATCH = 500  # rows held as Python lists at once; few enough to die young
@@ -82,7 +90,7 @@ def find_rows(grid: Grid, names: set[str]) -> tuple[Array, Array]:
     """
     is_body = grid.counts(str.strip) > 0
     if not is_body.any():
-        raise InputError("the table is empty.")
+        raise EmptyTable("the table is empty.")
     first = best_header(map(grid.row, range(len(grid))), names)[1]
     first -= first > 0 and qualtrics.is_legacy_header(grid.row(first - 1), grid.row(first))
     header = grid.row(first)

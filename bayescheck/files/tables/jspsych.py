@@ -37,8 +37,6 @@ def records(text: str) -> list[dict[str, Any]]:
             found += _flattened(value)
     except (ValueError, RecursionError) as error:
         raise InputError(f"this is not valid JSON: {error}. Export it again.") from None
-    if not found:
-        raise InputError("the table is empty.")
     return found
 
 

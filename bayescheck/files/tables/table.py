@@ -28,6 +28,14 @@ UNCALCULATED = "#UNCALCULATED!"
 _ERROR = re.compile(r"#(N/A|NV|NAME\?|[A-Z][A-Z/0_]+!)")
 
 
+class EmptyTable(InputError):
+    """Among several files, one that a participant left empty need not stop the rest."""
+
+
+class FloatText(str):
+    """A float as a workbook writes it. Finding the number it stands for waits until it is used."""
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Cell i reads `values[codes[i]]`. Blank is ""."""
@@ -247,6 +255,7 @@ def folded(name: str) -> str:
 def cell_text(cell: Any) -> str:
     if type(cell) is str and cell.isalnum() and cell.isascii():  # by far the commonest
         return cell
+    cell = float(cell) if isinstance(cell, FloatText) else cell
     if isinstance(cell, float | np.floating):
         return (
             "" if cell != cell else decimal_text(exact(cell)) if math.isfinite(cell) else str(cell)

@@ -16,12 +16,13 @@ from zipfile import ZipFile
 from axioms.support.errors import InputError
 from axioms.support.numbers import decimal_text, exact
 from bayescheck.files.disk import MAX_BYTES
-from bayescheck.files.tables.table import NOTE, UNCALCULATED, cell_text
+from bayescheck.files.tables.table import NOTE, UNCALCULATED, FloatText
 
 Row = tuple[int, list[str]]  # its number from 1, and its cells
 Merge = tuple[tuple[int, int], tuple[int, int]]  # two corners, as (row, column) from 0
 _BUILT_IN = {"9": "%", "10": "%"} | {str(number): "y" for number in (14, 15, 16, 17, 22)}
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+_ESCAPE = re.compile("_x([0-9A-F]{4})_")
 _DIGITS = "0123456789"
 _LAST_DAY = 2_900_000  # near the end of the year 9999
 
@@ -98,11 +99,9 @@ class Workbook:
     def _text(self, item: Element) -> str:
         """Plain or rich text, without its phonetic guides."""
         tag = f"{self._space}t"
-        return "".join(
-            (e.text if e.tag == tag else e.findtext(tag)) or ""
-            for e in item
-            if not e.tag.endswith("rPh")
-        )
+        runs = (e.text if e.tag == tag else e.findtext(tag) for e in item if e.tag[-3:] != "rPh")
+        text = "".join(filter(None, runs))
+        return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
 
 
 @lru_cache(maxsize=1 << 14)
@@ -110,9 +109,9 @@ def _number(value: str, shown_as: str, epoch: datetime) -> str:
     number = float(value)
     if "%" in shown_as:
         return f"{decimal_text(100 * exact(number))}%"
-    if re.search("[dy]", shown_as) and 0 < number < _LAST_DAY:
+    if ("d" in shown_as or "y" in shown_as) and 0 < number < _LAST_DAY:
         return str(epoch + timedelta(seconds=round(86_400 * number))).removesuffix(" 00:00:00")
-    return value if value.isdigit() else cell_text(number)
+    return value if value.isdigit() else FloatText(value)
 
 
 def _is_set(book: Element, tag: str, flag: str) -> bool:

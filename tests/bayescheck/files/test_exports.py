@@ -278,13 +278,13 @@ def test_what_is_not_read_neither_blocks_nor_fills_memory(tmp_path):
         sheet["XFD1048576"], sheet["G2"] = "x", "#REF!"
         sheet.parent.create_sheet("sums").append(["=1+1"])
 
-    rows = [[*HEADER, "note"], ["a", "", "bet", 4, 4, "x" * 30_000]]
+    rows = [[*HEADER, "note"], ["a", "", "bet_x000D_", 4.0000000000000009, 4, "x" * 30_000]]
     path = workbook(tmp_path / "a.xlsx", rows, litter)
     tracemalloc.start()
     study, peak = load_study(BET, path), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert contents(study) == {"a": ["4 > bet"]} and peak < 20e6
-    rows[1][-1], limit = "x" * 300_000, csv.field_size_limit()
+    rows[1][2:], limit = ["bet", 4, 4, "x" * 300_000], csv.field_size_limit()
     assert contents(load_study(BET, saved(tmp_path / "a.csv", rows))) == contents(study)
     assert csv.field_size_limit() == limit
 

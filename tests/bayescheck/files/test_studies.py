@@ -104,6 +104,10 @@ def test_a_file_for_each_participant(files):
         load_study(BET, paths + files(p4="left,right,choice\nbet,5,left"))
     with pytest.raises(InputError, match=r'^p1.csv, row 2: its header has no column "given"'):
         load_study(BET, paths + files(p4="left,right,choice,given\nbet,4,left,red"))
+    notes = load_study(BET, files(p0="") + paths + files(p5="left,right\n")).reading.notes
+    assert notes == ["Read 5 tables.", "There are no rows in p0.csv and 1 more."]
+    with pytest.raises(InputError, match=r"^p4.csv: it has NUL"):
+        load_study(BET, paths + files("utf-16-le", p4="left,right,choice"))
     with pytest.raises(InputError, match="given twice"):
         load_study(BET, [*paths, "./p1.csv"])
 
