@@ -9,19 +9,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from axioms.finding import Witness
-from axioms.graphs import Graphs, merging_closes_cycle, merging_is_in_doubt
+from axioms.graphs import Graphs, merging_adds_to_cycles, merging_closes_cycle
 from axioms.support.arrays import Array
 
 
 def testable(graphs: Graphs) -> bool:
-    return merging_closes_cycle(graphs.whole, _pooled(graphs))
+    constant = np.flatnonzero(graphs.is_constant)
+    return len(constant) > 1 and merging_closes_cycle(
+        graphs.whole.component[constant], graphs.node_act[constant]
+    )
 
 
 def witnesses(graphs: Graphs) -> Iterator[Witness]:
     if not graphs.suspects.any():
         return
-    graph, pooled = graphs.kept, _pooled(graphs)
-    cycle = graph.merged(pooled).strict_cycle()
+    graph = graphs.whole.only(~graphs.set_aside[graphs.whole.indices])
+    cycle = graph.merged(_pooled(graphs)).strict_cycle()
     if cycle is None:
         return
     # The acts at which the cycle passes from one event to another.
@@ -37,7 +40,8 @@ def witnesses(graphs: Graphs) -> Iterator[Witness]:
 
 
 def in_doubt(graphs: Graphs) -> bool:
-    return merging_is_in_doubt(graphs, _pooled(graphs))
+    graph = graphs.doubted.within(np.arange(len(graphs.family.events))).graph
+    return merging_adds_to_cycles(graph, _pooled(graphs))
 
 
 def _pooled(graphs: Graphs) -> Array:

@@ -132,7 +132,8 @@ class _Form:
                     return True
         return not self.narrow and any(
             self.stages.is_assumed_possible(stage.event) or any(_plans_asked(graphs, stage))
-            for event in _events_with_connected_twins(graphs)
+            for event, twin in graphs.twins()
+            if len(np.unique(graphs.components_at(event) * np.int64(len(twin)) + twin)) < len(twin)
             for stage in self.stages.leading_to(event)
         )
 
@@ -176,10 +177,10 @@ class _Form:
                     yield _Breach(stage, f[i], g[i], (h[i], k[i]), None if outright[i] else shown)
 
     def _ranked_twins(self, graphs: Graphs) -> Iterator[_Breach]:
-        merged = graphs.twins_merged  # a ranked pair of twins makes a strict cycle there
-        events = graphs.node_event[merged.tails[merged.in_strict_cycle]]
-        for event in () if self.narrow else sorted(set(events.tolist())):
-            acts, twin = graphs.acts_at(event), graphs.twin[graphs.span(event)]
+        for event, twin in () if self.narrow else graphs.twins(graphs.may_witness):
+            if not graphs.at(event).graph.merged(twin).in_strict_cycle.any():
+                continue  # which a ranked pair of twins would make
+            acts = graphs.acts_at(event)
             for stage in self.stages.leading_to(event):
                 if (shown := self._shown_non_null(graphs, stage)) is None:
                     continue
@@ -222,7 +223,7 @@ class _Form:
         if self.stages.is_assumed_possible(stage.event):
             return []
         at = graphs.at(stage.start)
-        for h, k in _plans(graphs, stage, at.acts, at.acts):
+        for h, k in _plans(graphs, stage, at.labels, at.labels):
             for i in np.flatnonzero(at.ranks(h, k) == STRICT)[:1]:
                 return at.path(h[i], k[i], strict=True)
         return None
@@ -259,22 +260,16 @@ def _connected(graphs: Graphs, event: int, first: Array, second: Array) -> Array
     return components[acts.searchsorted(first)] == components[acts.searchsorted(second)]
 
 
-def _events_with_connected_twins(graphs: Graphs) -> list[int]:
-    size = graphs.whole.size
-    keys = np.sort(graphs.twin * size + graphs.whole.component)
-    return sorted(set(graphs.node_event[keys[1:][keys[1:] == keys[:-1]] // max(1, size)].tolist()))
-
-
 def _around_suspects(graphs: Graphs, start: int) -> tuple[Array, Array]:
     """The start's acts from which a path leads through a suspect, and those to which one does."""
     at = graphs.at(start)
     edges = np.flatnonzero(graphs.suspects[at.graph.indices])
-    if len(edges) > _FEW_SUSPECTS or graphs.kept is not graphs.whole:
-        return at.acts, at.acts
-    nodes = np.arange(len(at.acts))[:, None]
+    if len(edges) > _FEW_SUSPECTS:
+        return at.labels, at.labels
+    nodes = np.arange(len(at.labels))[:, None]
     above = at.graph.ranks(nodes, at.graph.tails[edges]).any(axis=1)
     below = at.graph.ranks(at.graph.heads[edges], nodes).any(axis=1)
-    return at.acts[above], at.acts[below]
+    return at.labels[above], at.labels[below]
 
 
 def _witness(graphs: Graphs, breach: _Breach) -> Witness:

@@ -5,10 +5,11 @@ a strict step. Inside a strict cycle every act is above every other, which would
 that touches it. So comparisons that contradict each other are set aside, and break ordering alone.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,36 +20,34 @@ from axioms.support.arrays import (
     batches,
     classes,
     first_of_each,
-    grouped,
     matches,
+    ranges,
     renumbered,
 )
 from axioms.support.digraph import Digraph, has_cycle
-from axioms.support.relation import TIE
+from axioms.support.relation import STRICT, TIE
 
 # Work is passed on in lumps of this many microseconds, so that small families are judged in full
 # even when the budget has gone on something else.
 _LUMP = 50_000
-_ENTRIES_PER_MICROSECOND = 50
+_ENTRIES_PER_MICROSECOND = 100
+_RUN = 2_000  # nodes in a run of events that is handled at once; only speed rests on it
 
 
 @dataclass(frozen=True, eq=False)
-class EventGraph:
-    """One event's graph. Its methods take acts by their numbers in the family."""
+class Subgraph:
+    """A graph whose node i goes by `labels[i]`, in rising order. Its methods take labels."""
 
-    acts: Array
+    labels: Array
     graph: Digraph
-
-    def nodes(self, acts: Array) -> Array:
-        return np.searchsorted(self.acts, acts)
 
     def ranks(self, upper: Array, lower: Array) -> Array:
         """STRICT where upper P lower, WEAK where only upper R lower, else 0."""
-        return self.graph.ranks(self.nodes(upper), self.nodes(lower))
+        return self.graph.ranks(self.labels.searchsorted(upper), self.labels.searchsorted(lower))
 
     def path(self, upper: int, lower: int, strict: bool = False) -> list[int]:
-        """The comparisons on a shortest path from one act down to another."""
-        start, end = self.nodes(np.array([upper, lower])).tolist()
+        """The comparisons on a shortest path from one down to another."""
+        start, end = self.labels.searchsorted([upper, lower]).tolist()
         return self.graph.indices[self.graph.path(start, end, strict)].tolist()
 
 
@@ -79,7 +78,9 @@ class Graphs:
         )
         self._spend, self._unspent = spend, 0.0
         self._suspects = np.ones(count, dtype=bool) if suspects is None else suspects
-        self._at: dict[int, EventGraph] = {}
+        self._at: dict[int, Subgraph] = {}
+        self._twins: dict[int, dict[int, Array]] = {}
+        self._both_ways: Array | None = None
 
     def count_work(self, entries: float) -> None:
         """Count the array entries that are about to be handled."""
@@ -122,25 +123,35 @@ class Graphs:
         return acts * (_scattered(acts.shape[1]) % bound).astype(float)
 
     @cached_property
-    def twin(self) -> Array:
-        """For each node, the first at its event whose act is the same on that event."""
-        family, twin = self.family, np.arange(self.whole.size)
-        nodes = twin[self.first_node[1] :]
-        sums = np.zeros(len(nodes))
-        for batch in batches(np.arange(len(nodes)), len(family.states)):
-            self.count_work(len(batch) * len(family.states) / 10)
-            acts, events = self.node_act[nodes[batch]], self.node_event[nodes[batch]]
-            sums[batch] = np.einsum("ij,ij->i", self.fingerprints[acts], family.events[events])
-        order = np.lexsort((sums, self.node_event[nodes]))
-        nodes, sums = nodes[order], sums[order]
-        repeats = (sums[1:] == sums[:-1]) & (np.diff(self.node_event[nodes]) == 0)
-        for event in sorted(set(self.node_event[nodes[1:][repeats]].tolist())):
-            acts = self.acts_at(event)
-            self.count_work(len(acts) * len(family.states))
-            labels = classes(family.acts[acts][:, family.events[event]])
-            _, first, places = np.unique(labels, return_index=True, return_inverse=True)
-            twin[self.span(event)] = self.first_node[event] + first[places]
-        return twin
+    def runs(self) -> list[range]:
+        """The events in runs: many small ones at once, and large ones only if need be."""
+        changes = np.flatnonzero(np.diff(self.first_node[:-1] // _RUN)) + 1
+        return [range(*ends) for ends in pairwise([0, *changes.tolist(), len(self.family.events)])]
+
+    def twins(self, wanted: Array | None = None) -> Iterator[tuple[int, Array]]:
+        """Each (wanted) event on which some acts compared there are equal, and labels for its
+        acts that are the same just for those."""
+        for run in self.runs:
+            if wanted is None or wanted[run.start : run.stop].any():
+                if run.start not in self._twins:
+                    self._twins[run.start] = self._twins_in(run)
+                found = self._twins[run.start].items()
+                yield from (each for each in found if wanted is None or wanted[each[0]])
+
+    def _twins_in(self, run: range) -> dict[int, Array]:
+        family, found = self.family, {}
+        nodes = slice(self.first_node[max(1, run.start)], self.first_node[run.stop])
+        acts, events = self.node_act[nodes], self.node_event[nodes]
+        self.count_work(len(acts) * len(family.states))
+        sums = np.einsum("ij,ij->i", self.fingerprints[acts], family.events[events])
+        sums = sums[np.lexsort((sums, events))]
+        repeats = (sums[1:] == sums[:-1]) & (events[1:] == events[:-1])
+        for event in sorted(set(events[1:][repeats].tolist())):
+            on_event = family.acts[self.acts_at(event)][:, family.events[event]]
+            distinct, labels = renumbered(classes(on_event))
+            if len(distinct) < len(labels):
+                found[event] = labels
+        return found
 
     @cached_property
     def _dominance(self) -> StochasticDominance | None:
@@ -164,9 +175,11 @@ class Graphs:
         monotonicity instead.
         """
         graph, found = self.whole, [np.zeros((0, 2), dtype=np.int64)]
+        if not self._suspects.any() or self._dominance is None or not self.is_constant.any():
+            return found[0]
         from_constant = self.is_constant[graph.tails]
         edges = np.flatnonzero(~graph.strict & (from_constant != self.is_constant[graph.heads]))
-        if len(edges) < 2 or not self._suspects.any() or self._dominance is None:
+        if len(edges) < 2:
             return found[0]
         edges = edges[first_of_each(graph.tails[edges] * graph.size + graph.heads[edges])]
         ceilings, floors = edges[from_constant[edges]], edges[~from_constant[edges]]
@@ -195,12 +208,6 @@ class Graphs:
         return closed.in_strict_cycle[: len(self.family)]
 
     @cached_property
-    def kept(self) -> Digraph:
-        """The stacked graph without what is set aside."""
-        aside = self.set_aside
-        return self.whole.only(~aside[self.whole.indices]) if aside.any() else self.whole
-
-    @cached_property
     def suspects(self) -> Array:
         """The suspects among the comparisons that are kept."""
         return self._suspects & ~self.set_aside
@@ -211,65 +218,62 @@ class Graphs:
         return np.bincount(self.family.event[self.suspects], minlength=len(self.family.events)) > 0
 
     @cached_property
-    def suspect_part(self) -> Digraph:
-        """The kept graph at events with a suspect and a strict step: one-event witnesses' home."""
-        events = self.node_event[self.kept.tails]
-        has_strict = np.bincount(events[self.kept.strict], minlength=len(self.is_suspect)) > 0
-        edges = (self.is_suspect & has_strict)[events]
-        return self.kept if edges.all() else self.kept.only(edges)
-
-    @cached_property
-    def twins_merged(self) -> Digraph:
-        """The suspect part, with acts merged where they are equal on their event."""
-        return self.suspect_part.merged(self.twin)
+    def may_witness(self) -> Array:
+        """Which events have what a witness at one event needs: a suspect, and a strict step."""
+        if not self.is_suspect.any():
+            return self.is_suspect
+        strict = (self.family.relation == STRICT) & ~self.set_aside
+        events = self.family.event[strict if self._both_ways is None else strict | self._both_ways]
+        return self.is_suspect & (np.bincount(events, minlength=len(self.is_suspect)) > 0)
 
     @cached_property
     def doubted(self) -> "Graphs":
         """The same pairs with nothing set aside, and contradictory ones strict both ways round."""
-        doubtful, other = self.contradictory, copy(self)
-        for name in ("is_suspect", "suspect_part", "twins_merged", "_edges_by_event"):
+        other = copy(self)
+        for name in ("suspects", "is_suspect", "may_witness"):
             vars(other).pop(name, None)
-        relation = np.where(doubtful, TIE, self.family.relation)
-        graph = Digraph.of(
-            self.whole.size, self.better, self.worse, relation, np.arange(len(doubtful))
-        )
-        other.kept = replace(graph, strict=graph.strict | doubtful[graph.indices])
-        other.suspects, other._at = self._suspects | doubtful, {}
+        other._both_ways, other._suspects = self.contradictory, self._suspects | self.contradictory
+        other.set_aside, other._at = np.zeros(len(self.family), dtype=bool), {}
         return other
 
-    @cached_property
-    def _edges_by_event(self) -> list[Array]:
-        return grouped(self.node_event[self.kept.tails], len(self.family.events))
-
-    def at(self, event: int) -> EventGraph:
-        """The event's own part of the kept graph."""
+    def at(self, event: int) -> Subgraph:
+        """The event's graph without what is set aside, on acts by their numbers in the family."""
         if event not in self._at:
-            part, first = self.kept.only(self._edges_by_event[event]), self.first_node[event]
-            acts = self.acts_at(event)
-            graph = replace(
-                part, size=len(acts), tails=part.tails - first, heads=part.heads - first
-            )
-            self._at[event] = EventGraph(acts, graph)
+            graph = self.within(np.array([event])).graph
+            self._at[event] = Subgraph(self.acts_at(event), graph)
         return self._at[event]
 
+    def within(self, events: Array) -> Subgraph:
+        """These events' graphs without what is set aside, on nodes of the stacked graph."""
+        sizes = self.first_node[events + 1] - self.first_node[events]
+        nodes = ranges(self.first_node[events], sizes)
+        indices = np.concatenate([self.family.by_event[event] for event in events.tolist()])
+        indices = indices[~self.set_aside[indices]]
+        ends = nodes.searchsorted(self.better[indices]), nodes.searchsorted(self.worse[indices])
+        relation = self.family.relation[indices]
+        if self._both_ways is None:
+            return Subgraph(nodes, Digraph.of(len(nodes), *ends, relation, indices))
+        relation = np.where(self._both_ways[indices], TIE, relation)
+        graph = Digraph.of(len(nodes), *ends, relation, indices)
+        return Subgraph(nodes, replace(graph, strict=graph.strict | self._both_ways[graph.indices]))
 
-def merging_closes_cycle(graph: Digraph, new_node: Array) -> bool:
-    """Whether some answers to the graph's pairs have a strict cycle only once nodes are merged.
 
-    They do exactly when components and merged nodes, joined by the nodes they share, form a cycle.
+def merging_closes_cycle(components: Array, labels: Array) -> bool:
+    """Whether some answers would give a strict cycle once nodes with one label are merged.
+
+    They would exactly when components and labels, joined by their nodes, form a cycle.
     """
-    shared = np.flatnonzero(np.bincount(new_node)[new_node] > 1)
-    if not shared.size:
+    distinct, merged = renumbered(labels)
+    if len(distinct) == len(labels):
         return False
-    parts, owners = renumbered(graph.component[shared], graph.size)
-    distinct, merged = renumbered(new_node[shared], graph.size)
+    parts, owners = renumbered(components)
     return has_cycle(len(parts) + len(distinct), owners, merged + len(parts))
 
 
-def merging_is_in_doubt(graphs: Graphs, new_node: Array) -> bool:
-    """Whether merging closes a cycle among the strict cycles that doubted comparisons make."""
-    graph = graphs.doubted.kept
-    return merging_closes_cycle(graph.only(graph.merged(new_node).in_strict_cycle), new_node)
+def merging_adds_to_cycles(graph: Digraph, new_node: Array) -> bool:
+    """Whether, among the strict cycles of the merged graph, merging is what closes some loop."""
+    cycles = graph.only(graph.merged(new_node).in_strict_cycle)
+    return merging_closes_cycle(cycles.component, new_node)
 
 
 @lru_cache(maxsize=16)

@@ -6,12 +6,12 @@ high as a constant act at A, or dominates it stochastically under an assumed ord
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
 from axioms.finding import Witness
-from axioms.graphs import Graphs
+from axioms.graphs import Graphs, Subgraph
 from axioms.support.arrays import Array, batches, matches
 from axioms.support.relation import STRICT
 
@@ -25,18 +25,20 @@ Ranked = Callable[[Array, Array], Array]
 
 
 def testable(graphs: Graphs) -> bool:
+    if graphs.family.design.order is None and np.count_nonzero(graphs.family.is_constant) < 2:
+        return False
     component = graphs.whole.component
-    patterns = _dominated(
-        graphs,
-        _nodes_of_distinct_events(graphs),
-        component,
-        reversed_=lambda g, f: np.ones(len(f), dtype=bool),
-        ranked=lambda upper, lower: component[upper] == component[lower],
-    )
     neighbours = cache(partial(_neighbours, graphs))
     return any(
         not grounds or _can_be_cut(graphs, neighbours(int(graphs.node_event[f])), g, f, grounds)
-        for f, g, grounds in patterns
+        for nodes in _nodes_of_distinct_events(graphs)
+        for f, g, grounds in _dominated(
+            graphs,
+            nodes,
+            component[nodes],
+            reversed_=lambda g, f: np.ones(len(f), dtype=bool),
+            ranked=lambda upper, lower: component[upper] == component[lower],
+        )
     )
 
 
@@ -49,16 +51,25 @@ def in_doubt(graphs: Graphs) -> bool:
     return any(_breaches(graphs.doubted))
 
 
-def _breaches(graphs: Graphs) -> Iterator[Dominated]:
-    graph = graphs.suspect_part
-    if graph.tails.size:
-        yield from _dominated(
+def _breaches(graphs: Graphs) -> Iterator[tuple[Subgraph, Dominated]]:
+    """Those in the first run of events that has any."""
+
+    def within(part: Subgraph) -> Iterator[Dominated]:
+        return _dominated(
             graphs,
-            np.union1d(graph.tails, graph.heads),
-            graph.component,
-            reversed_=lambda g, f: graph.ranks(g, f) == STRICT,
-            ranked=lambda upper, lower: graph.ranks(upper, lower) > 0,
+            part.labels,
+            part.graph.component,
+            reversed_=lambda g, f: part.ranks(g, f) == STRICT,
+            ranked=lambda upper, lower: part.ranks(upper, lower) > 0,
         )
+
+    found = None
+    for run in graphs.runs:
+        events = run.start + np.flatnonzero(graphs.may_witness[run.start : run.stop])
+        if events.size and found is None:
+            part = graphs.within(events)
+            for found in within(part):
+                yield part, found
 
 
 def _dominated(
@@ -69,10 +80,11 @@ def _dominated(
     Also yields the pairs of constant acts' nodes, each `ranked`, that this rests on. Two constant
     acts are not their own grounds: that would be a cycle.
     """
-    family, component = graphs.family, component[nodes]
+    family = graphs.family
     constant = np.flatnonzero(family.is_constant)
-    if not nodes.size or (family.design.order is None and len(constant) < 2):
+    if not nodes.size:
         return
+    component = component - component.min()
     as_act = np.full(len(family.denominators), -1)
     as_act[family.acts[constant, 0]] = constant
 
@@ -105,10 +117,10 @@ def _dominated(
                 yield int(better), int(worse), sorted(set(zip(*ends, strict=True)))
 
 
-def _witness(graphs: Graphs, f: int, g: int, grounds: Grounds) -> Witness:
-    graph, family = graphs.suspect_part, graphs.family
-    edges = graph.path(g, f, strict=True) + [edge for pair in grounds for edge in graph.path(*pair)]
-    names = family.act_names(graph.indices[edges])
+def _witness(graphs: Graphs, part: Subgraph, breach: Dominated) -> Witness:
+    family, (f, g, grounds) = graphs.family, breach
+    indices = part.path(g, f, strict=True) + [i for pair in grounds for i in part.path(*pair)]
+    names = family.act_names(indices)
     better, worse = names[graphs.node_act[f]], names[graphs.node_act[g]]
     basis = "the assumed order" if not grounds else "the ranking of the prizes themselves"
     basis += " and the assumed order" if grounds and family.design.order else ""
@@ -116,22 +128,22 @@ def _witness(graphs: Graphs, f: int, g: int, grounds: Grounds) -> Witness:
         f"By {basis}, {better} is at least as good as {worse} in every state, "
         f"yet {worse} is ranked above it."
     )
-    return Witness.of(graph.indices[edges], reason)
+    return Witness.of(indices, reason)
 
 
-def _nodes_of_distinct_events(graphs: Graphs) -> Array:
+def _nodes_of_distinct_events(graphs: Graphs) -> Iterator[Array]:
     """Experiments ask the same pairs at many events, of which one is enough to look at."""
-    family = graphs.family
-    low, high = np.minimum(family.left, family.right), np.maximum(family.left, family.right)
-    pairs = low * len(family.acts) + high
-    order = np.lexsort((pairs, family.event))
-    ends = np.searchsorted(family.event[order], np.arange(len(family.events) + 1)).tolist()
-    pairs = pairs[order]
-    shapes = {
-        pairs[start:end].tobytes(): event for event, (start, end) in enumerate(pairwise(ends))
-    }
-    is_chosen = np.bincount(list(shapes.values()), minlength=len(graphs.family.events)) > 0
-    return np.flatnonzero(is_chosen[graphs.node_event])
+    family, seen = graphs.family, set()
+    for run in graphs.runs:
+        nodes: list[int] = []
+        for event in run:
+            indices = family.by_event[event]
+            left, right = family.left[indices], family.right[indices]
+            pairs = np.sort(np.minimum(left, right) * len(family.acts) + np.maximum(left, right))
+            if pairs.tobytes() not in seen:
+                seen.add(pairs.tobytes())
+                nodes += range(graphs.first_node[event], graphs.first_node[event + 1])
+        yield np.array(nodes, dtype=np.int64)
 
 
 def _neighbours(graphs: Graphs, event: int) -> dict[int, set[int]]:

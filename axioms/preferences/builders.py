@@ -220,7 +220,8 @@ def from_graphs(
 def to_graphs(family: Family) -> dict[str | None, "nx.MultiDiGraph"]:
     """A networkx graph for each event (None is Ω), which `from_graphs` reads back.
 
-    Each edge has its comparison's `relation` and `number`, and each node its `act`. A tie is one edge.
+    Each edge has its comparison's `relation` and `number`, and each node its `act`.
+    A tie is one edge.
 
     Args:
         family: The comparisons.

@@ -7,6 +7,7 @@ one among them, has the same act on both sides. That is a linear system, so this
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from axioms.support.arrays import (
     batches,
     classes,
     first_of_each,
-    grouped,
     matches,
     primitive,
     product,
@@ -47,7 +47,7 @@ class Independence:
         return any(self._dependent(np.arange(len(self.family.events))))
 
     def witnesses(self, graphs: Graphs) -> Iterator[Witness]:
-        events = np.unique(graphs.node_event[graphs.suspect_part.tails])
+        events = np.flatnonzero(graphs.may_witness)
         for event, is_dependent in zip(events, self._dependent(events), strict=True):
             indices = self.family.by_event[event]
             indices = indices[~graphs.set_aside[indices]]
@@ -58,13 +58,16 @@ class Independence:
         return any(self._dependent(np.unique(self.family.event[graphs.contradictory])))
 
     @cached_property
-    def _offsets(self) -> tuple[Array, Array, list[Array]]:
-        """Each act less the first of its component, as two acts; and which belong to each event."""
+    def _offsets(self) -> tuple[Array, Array, list[slice]]:
+        """Each act less one other of its component, as two acts; and which belong to each event."""
         graphs, component = self.graphs, self.graphs.whole.component
-        anchor = np.unique(component, return_index=True)[1][component]
-        nodes = np.flatnonzero(anchor != np.arange(len(anchor)))
-        by_event = grouped(graphs.node_event[nodes], len(self.family.events))
-        return graphs.node_act[nodes], graphs.node_act[anchor[nodes]], by_event
+        nodes = np.arange(len(component))
+        anchors = np.zeros(len(component), dtype=np.int64)
+        anchors[component] = nodes
+        nodes = nodes[anchors[component] != nodes]
+        ends = nodes.searchsorted(graphs.first_node).tolist()
+        by_event = [slice(*each) for each in pairwise(ends)]
+        return graphs.node_act[nodes], graphs.node_act[anchors[component[nodes]]], by_event
 
     @cached_property
     def _all_offsets(self) -> Array | None:
@@ -80,8 +83,9 @@ class Independence:
         acts, anchors, by_event = self._offsets
         for event in events.tolist():
             own = by_event[event]
-            if len(own) < 2 or len(own) > self._dimension:
-                yield len(own) > 1
+            count = own.stop - own.start
+            if count < 2 or count > self._dimension:
+                yield count > 1
                 continue
             if event not in self._is_dependent:
                 made = self._all_offsets
