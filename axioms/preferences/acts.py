@@ -22,9 +22,10 @@ class Lottery(Mapping[Any, Fraction]):
     (Fraction(1, 2), Fraction(0, 1))
     """
 
-    __slots__ = ("_chances",)
+    __slots__ = ("_chances", "_hash")
 
     def __init__(self, chances: Mapping[Any, object]) -> None:
+        self._hash: int | None = None
         numerators, denominator = distribution(list(chances.values()))
         self._chances = {
             outcome: Fraction(numerator, denominator)
@@ -58,7 +59,12 @@ class Lottery(Mapping[Any, Fraction]):
         return len(self._chances)
 
     def __hash__(self) -> int:
-        return hash(frozenset(self._chances.items()))
+        if self._hash is None:
+            self._hash = hash(frozenset(self._chances.items()))
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:  # a string's hash differs between processes
+        return Lottery, (self._chances,)
 
     def __repr__(self) -> str:
         return f"Lottery({ {outcome: str(p) for outcome, p in self._chances.items()} })"
@@ -83,9 +89,10 @@ class Act(Mapping[Any, Lottery]):
     Fraction(1, 3)
     """
 
-    __slots__ = ("_lotteries",)
+    __slots__ = ("_hash", "_lotteries")
 
     def __init__(self, prizes: Mapping[Any, Any]) -> None:
+        self._hash: int | None = None
         self._lotteries: dict[Any, Lottery] = {}
         for state, prize in prizes.items():
             with located(f"state {quoted(state)}"):
@@ -122,7 +129,12 @@ class Act(Mapping[Any, Lottery]):
         return len(self._lotteries)
 
     def __hash__(self) -> int:
-        return hash(frozenset(self._lotteries.items()))
+        if self._hash is None:
+            self._hash = hash(frozenset(self._lotteries.items()))
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:  # a string's hash differs between processes
+        return Act, (self._lotteries,)
 
     def __repr__(self) -> str:
         return f"Act({self._lotteries})"
