@@ -9,6 +9,7 @@ import sys
 import warnings
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import statsmodels.api as sm
@@ -19,6 +20,7 @@ from bayescheck.fitting.pooled import contrasts, pool
 from bayescheck.fitting.sample import Sample
 from bayescheck.fitting.types import TypeFinder
 from bayescheck.fitting.weights import own_weights, pooled_weights
+from bayescheck.report.fitting_words import finding
 from representations.exact.threads import one_thread
 
 ROOT = Path(__file__).parent.parent
@@ -98,6 +100,11 @@ def rates():
         found = pooled_weights(simulated(random, kind, weights, answers, **more), 0.95)[0]
         return [covers(getattr(found, name), truth)]
 
+    def headline(kind, **more):
+        weights = pooled_weights(simulated(random, kind, same, 20, **more), 0.95)[0]
+        fit = SimpleNamespace(kind=kind, confidence=0.95, hypothesis="A")
+        return [finding(fit, weights).startswith("no departure")]
+
     def own(kind, name, truth):
         found = own_weights(simulated(random, kind, [(0.7, 0.7)] * 10, 20), 0.95)
         return [covers(getattr(each, name), truth) for each in found]
@@ -149,6 +156,9 @@ def rates():
         "The same, with slips at a constant 15%": lambda: pooled(
             "choices", same, "weight_ratio", 1, slips=0.15
         ),
+        "The finding accuses no Bayesians: beliefs": lambda: headline("beliefs"),
+        "The same, choices with logit noise": lambda: headline("choices"),
+        "The same, choices with constant slips": lambda: headline("choices", slips=0.15),
         "Own signal weight, beliefs": lambda: own("beliefs", "signal_weight", 0.7),
         "Own signal weight, choices": lambda: own("choices", "signal_weight", 0.7 / 0.6),
         "No difference in a weight, unpaired arms of 30": lambda: arms(

@@ -52,6 +52,7 @@ class TypeFinder:
         if isinstance(self.model, SignTypes):
             self.most = min(self.most, len(self.model.weights))
         self.found: list[Types] = []
+        self.answers = len(sample)
 
     def named(self) -> Typed:
         """Named types that these questions do not tell apart count as one."""
@@ -79,7 +80,7 @@ class TypeFinder:
         members = np.bincount(chances.argmax(axis=1), minlength=count).tolist()
         types, estimates = [], {}
         for k, subjects in zip(order.tolist(), members, strict=True):
-            share = self._clustered(maximum.shares[k], maximum.influence[:, k - count])
+            share = self._clustered(maximum.shares[k], maximum.influence[:, k - count]).as_share()
             # The wider ends: one interval allows for the types being estimated and for clusters,
             # and the other holds near 0 and 1.
             low, high = np.fmin(share.low, intervals[k, 0]), np.fmax(share.high, intervals[k, 1])
@@ -89,7 +90,7 @@ class TypeFinder:
             types.append(each)
             estimates[f"share_{each.name}"] = share
         value = maximum.log_likelihood
-        bic = found.size * math.log(len(chances)) - 2 * value
+        bic = found.size * math.log(self.answers) - 2 * value
         mixture = Mixture(tuple(types), value, found.size, bic)
         if isinstance(self.model, SignTypes):
             slope = expit(maximum.parameters[0]) * expit(-maximum.parameters[0]) / 2

@@ -11,6 +11,7 @@ from scipy.special import stdtr, stdtrit
 from axioms.support.arrays import Array
 from bayescheck.fitting.sample import Sample
 from bayescheck.records.fitting import BAYES, BELIEFS, CHOICES, NAMED, Estimate, Extremes, Weights
+from representations.inference.likelihoods import Signs
 from representations.inference.regression import EXACT, FITTED, Regressions, influence, regress
 from representations.inference.sandwich import Clustered, fieller
 
@@ -93,7 +94,23 @@ def pooled_weights(sample: Sample, confidence: float) -> tuple[Weights, dict[str
     if prior and signal and (ratio := prior.over(signal)):
         found["weight_ratio"], tests["weight_ratio"] = ratio, prior.minus(signal).p_value(0)
     estimates = {name: estimate_of(each, tests.get(name, math.nan)) for name, each in found.items()}
-    return record(**estimates), found
+    slips = _with_slips(sample, found) if sample.kind == CHOICES else None
+    return record(**estimates, with_slips=slips), found
+
+
+def _with_slips(sample: Sample, found: dict[str, Clustered]) -> dict[str, Estimate]:
+    """A logit's errors are rarer on easy questions. Where they are not, its weights are skewed."""
+    sides = np.sign(sample.posterior - 0.5)
+    rate = sample.errors.sum() / 100 / max(np.count_nonzero(sides), 1)
+    expected = Signs(sides * max(1 - 2 * rate, 0.01))
+    bias, prior, signal = regress(expected, sample.x, np.array([len(sample)])).coefficients[0]
+    tests = {}
+    if "bias" in found:
+        tests["bias"] = bias, found["bias"].p_value(bias)
+    if "weight_ratio" in found and signal:
+        gap = found["prior_weight"].minus(found["signal_weight"], prior / signal)
+        tests["weight_ratio"] = prior / signal, gap.p_value(0)
+    return {n: Estimate(float(v), p=known(p)) for n, (v, p) in tests.items() if math.isfinite(v)}
 
 
 def extremes(sample: Sample, clip: float, confidence: float) -> Extremes | None:

@@ -31,6 +31,9 @@ class Weights:
     `weight_ratio` is the prior's weight over the signal's. `status` is `fitted`; `exact` if no
     noise is needed; or says why numbers are missing: `too-few`, `unbounded` or `imprecise`.
     `is_bayesian` says that Bayes' rule gives every one of the answers.
+
+    For pooled choices, `with_slips` has the `bias` and `weight_ratio` that the logit would find in
+    Bayesians who err as often at a constant rate, each with the p of the test against that value.
     """
 
     status: str
@@ -42,6 +45,7 @@ class Weights:
     sigma: Estimate | None = None
     log_likelihood: float | None = None
     is_bayesian: bool = False
+    with_slips: Mapping[str, Estimate] | None = None
 
 
 @dataclass(frozen=True)

@@ -73,9 +73,8 @@ def _summary(fit: GretherRecord) -> Parts:
     if fit.named and len(fit.named.types) > 1 and overall.subjects > 1:
         bayesian, *others = fit.named.types
         rival = max(others, key=lambda each: each.share.estimate)
-        more = (
-            f", and the commonest other {words.type_name(rival)} ({percent(rival.share.estimate)})"
-        )
+        share = percent(rival.share.estimate)
+        more = f", and the commonest other type {words.type_name(rival)} ({share})"
         yield (
             f"If all are of the named types, {percent(bayesian.share.estimate)} are of the type "
             f"{quoted(words.type_name(bayesian))} up to noise "
@@ -128,13 +127,22 @@ def _pooled(fit: GretherRecord) -> Parts:
             "Noise is normal on the log-odds, and an answer stands for every belief that gives it."
             if fit.kind == BELIEFS
             else "In a logit the weights' size also measures noise, so only their ratio has a "
-            "Bayesian value. Slips at a constant rate can move that ratio; types allow for them."
+            "Bayesian value."
         )
         few = " With so few, the intervals may be too narrow." * (1 < people < _FEW_PEOPLE)
         yield (
             f"{model} Errors {words.errors_in_words(fit, people)}.{few} The log-likelihood is "
             f"{number(weights.log_likelihood, 2)}. Each p stands alone; the finding at the top "
             "corrects for their number."
+        )
+    if weights.with_slips:
+        values = " and ".join(
+            f"{words.quantity_name(name)} {value_of(each)} (p: {words.p_text(each) or '-'})"
+            for name, each in weights.with_slips.items()
+        )
+        yield (
+            f"Bayesians who erred as often, but at one rate on all questions, would show {values}. "
+            "The finding claims only what holds against both kinds of noise."
         )
     if weights.status == "imprecise":
         yield "A dash is a number that the answers leave too uncertain to be shown."

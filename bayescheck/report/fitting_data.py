@@ -74,7 +74,9 @@ def _estimate(found: Estimate | None) -> dict[str, Any] | None:
 
 
 def _weights(weights: Weights) -> dict[str, Any]:
-    return vars(weights) | {name: _estimate(getattr(weights, name)) for name in COEFFICIENTS}
+    found = {name: _estimate(getattr(weights, name)) for name in COEFFICIENTS}
+    slips = weights.with_slips and {name: _estimate(e) for name, e in weights.with_slips.items()}
+    return vars(weights) | found | {"with_slips": slips or None}
 
 
 def _pooled(pooled: Pooled) -> dict[str, Any]:

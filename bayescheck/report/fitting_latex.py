@@ -37,6 +37,11 @@ def fit_latex(fit: GretherRecord) -> str:
             f" The other columns are least squares, with the {ways.count:,} reports of 0% and 100% "
             f"clipped to {100 * ways.clip:g}% and {100 - 100 * ways.clip:g}%, or dropped."
         )
+    if slips := (fit.pooled.with_slips or {}).get("weight_ratio"):
+        note = (
+            " Bayesians who erred as often, but at one rate on all questions, would show a ratio "
+            f"of {words.value_of(slips)}."
+        )
     tables = [_regression(fit, "Weights on the prior and on the signal", columns, note)]
     if comparison:
         columns = [_column(name, arm.weights, arm.people) for name, arm in comparison.arms.items()]
@@ -98,7 +103,7 @@ def _types(fit: GretherRecord, caption: str, mixture: Mixture) -> str:
         numbers = (each.prior_weight, each.signal_weight, *[each.sigma] * (fit.kind == BELIEFS))
         rows.append(
             [
-                _label(words.type_name(each)) or str(place),
+                _label(words.type_name(each)) or f"Type {place}",
                 _number(each.share.estimate),
                 f"[{_number(each.share.low)}, {_number(each.share.high)}]",
                 *(f"{_starred(found, 2)} {_error(found, 2)}".strip() for found in numbers),
@@ -115,6 +120,7 @@ def _types(fit: GretherRecord, caption: str, mixture: Mixture) -> str:
 
 def _table(caption: str, header: Row, blocks: Sequence[Sequence[Row]], note: str) -> str:
     lines = [r"\begin{table}", r"\centering", f"\\caption{{{escaped(caption)}}}", r"\smallskip"]
+    lines.append(r"\setlength{\tabcolsep}{9pt}")  # room for the stars
     lines += [f"\\begin{{tabular}}{{l{'c' * (len(header) - 1)}}}", r"\hline"]
     for block in [[header], *blocks]:
         lines += [*(" & ".join(row) + r" \\" for row in block), r"\hline"]

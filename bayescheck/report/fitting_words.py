@@ -4,6 +4,7 @@ import math
 
 from axioms.support.errors import quoted
 from bayescheck.records.fitting import (
+    BAYES,
     BELIEFS,
     CHOICES,
     Estimate,
@@ -96,7 +97,7 @@ def headline(fit: GretherRecord) -> str:
 
 def finding(fit: GretherRecord, weights: Weights) -> str:
     """What the weights say, in a phrase."""
-    prior, signal, ratio = weights.prior_weight, weights.signal_weight, weights.weight_ratio
+    prior, signal = weights.prior_weight, weights.signal_weight
     if weights.is_bayesian:
         return "Bayes' rule gives every answer"
     if weights.status == "exact":
@@ -106,32 +107,41 @@ def finding(fit: GretherRecord, weights: Weights) -> str:
     unsettled = "the answers do not determine the weights"
     if not (prior or signal):
         return unsettled
-    tested = {"the prior": prior, "the signal": signal}
+    tested = {"the prior": "prior_weight", "the signal": "signal_weight"}
     if fit.kind == CHOICES:
         if signal and signal.low is not None and signal.high is not None and signal.low <= 0:
             verb = "go against" if signal.high < 0 else "are not shown to respond to"
             return f"the choices {verb} the signal"
-        tested = {"the prior, relative to the signal": ratio}
-    ps = [each.p for each in (*tested.values(), weights.bias) if each and each.p is not None]
-
-    def sign(found: Estimate | None, bayes: float) -> int:
-        """0 unless the test rejects, with Bonferroni's correction."""
-        if found is None or found.p is None or found.p * len(ps) >= 1 - fit.confidence:
-            return 0
-        return 1 if found.estimate > bayes else -1
-
+        tested = {"the prior, relative to the signal": "weight_ratio"}
+    sides = _departures(fit, weights, ("bias", *tested.values()))
     wrong = [
         f"too {amount} weight on {' and on '.join(names)}"
         for amount, side in (("little", -1), ("much", 1))
-        if (names := [name for name, each in tested.items() if sign(each, 1) == side])
+        if (names := [name for name, key in tested.items() if sides.get(key) == side])
     ]
-    if not wrong and (side := sign(weights.bias, 0)):
-        return f"a bias {'toward' if side > 0 else 'against'} {hypothesis(fit)}"
+    if not wrong and sides.get("bias"):
+        return f"a bias {'toward' if sides['bias'] > 0 else 'against'} {hypothesis(fit)}"
     if wrong or weights.status == "imprecise":
         return " and ".join(wrong) or unsettled
-    if not any(each and each.p is not None for each in tested.values()):
+    if not sides.keys() - {"bias"}:
         return "these answers do not test the weights against Bayes' rule"
     return "no departure from Bayes' rule is shown"
+
+
+def _departures(fit: GretherRecord, weights: Weights, keys: tuple[str, ...]) -> dict[str, int]:
+    """For each key that was tested: 1 above Bayes' rule, -1 below it, or 0 if that is not shown.
+
+    The level has Bonferroni's correction, and choices must depart under both kinds of noise.
+    """
+    found = {key: e for key in keys if (e := getattr(weights, key)) and e.p is not None}
+    sides = {}
+    for key, each in found.items():
+        nulls = [Estimate(BAYES[fit.kind][key], p=each.p)]
+        nulls += filter(None, [(weights.with_slips or {}).get(key)])
+        is_shown = all(n.p is not None and n.p * len(found) < 1 - fit.confidence for n in nulls)
+        is_above = {each.estimate > null.estimate for null in nulls}
+        sides[key] = (1 if True in is_above else -1) if is_shown and len(is_above) == 1 else 0
+    return sides
 
 
 def error_in_words(fit: GretherRecord) -> str:

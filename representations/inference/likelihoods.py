@@ -109,7 +109,10 @@ class Intervals:
 
 @dataclass(frozen=True, eq=False)
 class Signs:
-    """Binary choices: 1 where the latent value was positive, and -1 where it was negative."""
+    """Binary choices: 1 where the latent value was positive, and -1 where it was negative.
+
+    A number in between is the mean of several choices.
+    """
 
     signs: Array
     has_precision: ClassVar[bool] = False
@@ -118,12 +121,12 @@ class Signs:
         return Signs(self.signs[rows])
 
     def terms(self, index: Array, precision: Array | float) -> Terms:
-        margin = self.signs * index
-        odds = np.exp(-np.abs(margin))
+        size, side = np.abs(index), np.sign(index)
+        odds = np.exp(-size)
         likelier, none = 1 / (1 + odds), np.zeros(0)
         return Terms(
-            np.minimum(margin, 0) - np.log1p(odds),
-            self.signs * np.where(margin > 0, odds * likelier, likelier),
+            (self.signs * index - size) / 2 - np.log1p(odds),
+            (self.signs - side) / 2 + side * odds * likelier,
             -odds * likelier * likelier,
             none,
             none,
@@ -131,7 +134,7 @@ class Signs:
         )
 
     def allow(self, values: Array) -> Array:
-        return self.signs * values >= -1e-9
+        return (self.signs * values >= -1e-9) & (np.abs(self.signs) == 1)
 
 
 Observations: TypeAlias = Intervals | Signs

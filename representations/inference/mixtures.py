@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 from scipy.special import chdtri
 
 from axioms.support.arrays import Array
 
 MOST_SCREENED = 1000  # subjects on whom starting points are compared; the climb uses everyone
 _NOBODY = 0.01  # subjects, expected; a share that small is on its way to 0
+_PATIENCE, _LEAST_GAIN = 4, 0.05  # steps, and the log-likelihood that they must gain between them
 
 
 class Components(NamedTuple):
@@ -63,7 +64,7 @@ class Types:
 def posterior(joint: Array, axis: int) -> tuple[Array, Array]:
     """From log πₖfᵢₖ, each subject's log-likelihood and chances of each type."""
     top = joint.max(axis=axis, keepdims=True)
-    chances = np.exp(joint - top)
+    chances = np.exp(np.maximum(joint - top, -300))  # exp is many times slower where it underflows
     total = chances.sum(axis=axis, keepdims=True)
     return (top + np.log(total)).squeeze(axis), chances / total
 
@@ -84,6 +85,15 @@ def climb(components: Callable[[Array], Components], parameters: Array, shares: 
         is_finite = np.isfinite(value + information.sum())
         return (-value, -scores.sum(axis=0)) if is_finite else (np.inf, np.zeros(len(point)))
 
+    reached: list[float] = []
+
+    def stop_on_a_ridge(intermediate_result: OptimizeResult) -> None:
+        """With too many types the maximum is a ridge, along which the steps gain nothing."""
+        if not reached or intermediate_result.fun < reached[-1]:
+            reached.append(intermediate_result.fun)
+        if len(reached) > _PATIENCE and reached[-1 - _PATIENCE] - reached[-1] < _LEAST_GAIN:
+            raise StopIteration
+
     logits = np.log(np.maximum(shares, 1e-3))
     point = minimize(
         falling,
@@ -91,6 +101,7 @@ def climb(components: Callable[[Array], Components], parameters: Array, shares: 
         jac=True,
         hess=lambda point: np.nan_to_num(at(point)[2], posinf=0, neginf=0),
         method="trust-exact",
+        callback=stop_on_a_ridge,
         options={"gtol": 1e-3, "maxiter": 60, "initial_trust_radius": 0.3, "max_trust_radius": 4},
     ).x
     value, scores, information, shares, log_likelihoods, chances = at(point)

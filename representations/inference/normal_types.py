@@ -24,6 +24,7 @@ from representations.inference.regression import (
 LEAST_SIGMA = 1e-3  # keeps the likelihood bounded; a fortieth of a percentage point at even odds
 # More of each only makes it likelier that the best maximum is found.
 _STARTS, _EM_STEPS, _CLIMBS, _ROUNDS = 128, 30, 2, 3
+_WORTH_A_ROUND = 6.0  # in log-likelihood; a type that nobody is of gains about this much
 
 
 class NormalTypes:
@@ -43,11 +44,12 @@ class NormalTypes:
     def free(self, count: int, fewer: Types | None = None) -> Types:
         """The best mixture found of so many types, given that of one type fewer."""
         best = self._search(count, fewer)
+        last = fewer
         for _ in range(_ROUNDS * (count > 1)):
-            other = self._search(count, best)
-            if other.maximum.log_likelihood < best.maximum.log_likelihood + 0.01:
+            if last and best.maximum.log_likelihood < last.maximum.log_likelihood + _WORTH_A_ROUND:
                 break
-            best = other
+            last, other = best, self._search(count, best)
+            best = max(best, other, key=lambda types: types.maximum.log_likelihood)
         if fewer is None or best.maximum.log_likelihood >= fewer.maximum.log_likelihood:
             return best
         # Splitting a type in two loses nothing, so more types never fit worse.

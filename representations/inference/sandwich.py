@@ -59,9 +59,12 @@ class Clustered:
         """Two-sided. NaN if the clusters do not vary, since they then give no measure of error."""
         return _two_sided(self.value - null, self.se, self.freedom)
 
-    def minus(self, other: "Clustered") -> "Clustered":
-        """The difference from another estimate on the same clusters."""
-        value, influence = self.value - other.value, self.influence - other.influence
+    def minus(self, other: "Clustered", times: float = 1) -> "Clustered":
+        """The difference from a multiple of another estimate on the same clusters."""
+        value, influence = (
+            self.value - times * other.value,
+            self.influence - times * other.influence,
+        )
         return replace(self, value=value, influence=influence)._with_wald_interval()
 
     def over(self, other: "Clustered") -> "Clustered | None":
@@ -72,6 +75,15 @@ class Clustered:
             return None
         influence = (self.influence - ratio * other.influence) / other.value
         return replace(self, value=ratio, low=low, high=high, influence=influence)
+
+    def as_share(self) -> "Clustered":
+        """With Wilson's interval, for as many independent draws as would give this error."""
+        share, variance = self.value, self.se**2
+        if not 0 < share < 1 or not variance > 0:
+            return replace(self, low=share, high=share)
+        pull = self.critical**2 * variance / (share * (1 - share))
+        centre, half = share + pull / 2, math.sqrt(self.critical**2 * variance + pull**2 / 4)
+        return replace(self, low=(centre - half) / (1 + pull), high=(centre + half) / (1 + pull))
 
     def _with_wald_interval(self) -> "Clustered":
         half = self.critical * self.se

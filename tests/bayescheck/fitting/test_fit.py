@@ -145,6 +145,14 @@ def test_noisy_bayesians_are_accused_no_more_often_than_the_level():
     assert accused <= 9  # of 80; at 5%, more has a chance below 1 in 100
 
 
+def test_constant_slips_skew_the_logit_but_not_the_finding():
+    table = choices([(1, 1)] * 100, slips=0.1, repeats=12)
+    found = fitted(table[(table.setting == "low") | (table.reds != 1)])
+    ratio, expected = found.pooled.weight_ratio, found.pooled.with_slips["weight_ratio"]
+    assert ratio.p < 0.001 and ratio.low < expected.estimate < ratio.high
+    assert "no departure" in str(found)
+
+
 def test_undetermined_subjects_are_marked_and_get_no_number():
     table = beliefs([(0.6, 0.6)] * 5)
     table.loc[table.subject == 1, "probability"] = 1
