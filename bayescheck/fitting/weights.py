@@ -1,6 +1,7 @@
 """Grether's weights: pooled, with errors clustered by person, and for each family alone."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -70,7 +71,7 @@ def pooled_weights(sample: Sample, confidence: float) -> tuple[Weights, dict[str
     x = sample.x
     fitted, (status,), (values,), _, _, (is_bayesian,) = _regress(sample, np.array([len(x)]))
     named = {n: v for n, v in zip(_NAMES, values.tolist(), strict=False) if not math.isnan(v)}
-    record = partial(
+    record: Callable[..., Weights] = partial(
         Weights,
         status,
         len(x),

@@ -178,7 +178,7 @@ def _types(fit: GretherRecord, mixture: Mixture) -> Parts:
     if len(fit.mixtures) > 1:
         more = ", the most that were tried, so more may fit better" * (mixture is fit.mixtures[-1])
         yield f"BIC chooses {counted(count, 'type')}{more}. Types have no bias."
-    header = (
+    header: tuple[str, ...] = (
         "type",
         "share",
         f"{confidence_text(fit.confidence)} interval",
@@ -292,6 +292,8 @@ def _comparison(fit: GretherRecord, comparison: Comparison) -> Parts:
             yield f"{counted(contrast.paired, 'subject')} {verb} in both arms, and paired."
         else:
             yield "No subject is in both arms."
+    if fit.kind == CHOICES:
+        yield "A logit's weights can differ between arms where only the rate of errors does."
     unit = "percentage points" if fit.kind == BELIEFS else "per cent of choices"
     yield (
         f"In brackets are {confidence_text(fit.confidence)} intervals. The mean error is in {unit}"

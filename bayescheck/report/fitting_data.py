@@ -1,5 +1,6 @@
 """A fit as JSON data, and as a table with a row for each subject."""
 
+from itertools import repeat
 from typing import Any
 
 from bayescheck.records.fitting import (
@@ -57,8 +58,8 @@ def subject_rows(fit: GretherRecord) -> list[list[Any]]:
                 each.mean_error,
                 *(number for estimate in found for number in estimate[:2]),
                 each.type,
-                *(_chances(each.type_chances) or [None] * len(free)),
-                *(_chances(each.named_chances) or [None] * len(named)),
+                *(_chances(each.type_chances) or repeat(None, len(free))),
+                *(_chances(each.named_chances) or repeat(None, len(named))),
             ]
         )
     return rows
@@ -75,7 +76,7 @@ def _estimate(found: Estimate | None) -> dict[str, Any] | None:
 
 def _weights(weights: Weights) -> dict[str, Any]:
     found = {name: _estimate(getattr(weights, name)) for name in COEFFICIENTS}
-    slips = weights.with_slips and {name: _estimate(e) for name, e in weights.with_slips.items()}
+    slips = {name: _estimate(each) for name, each in (weights.with_slips or {}).items()}
     return vars(weights) | found | {"with_slips": slips or None}
 
 

@@ -89,7 +89,7 @@ def _regression(fit: GretherRecord, caption: str, columns: list[Column], note: s
     text = escaped(
         f"{model} on the prior log-odds and the log likelihood ratio. Standard errors, in "
         f"parentheses, {words.errors_in_words(fit, fit.overall.people)}. Stars test the value "
-        f"under Bayes' rule.{note}"
+        f"under Bayes' rule{' with logit noise' * (fit.kind != BELIEFS)}.{note}"
     )
     header = ["", "Bayes' rule", *map(escaped, titles)]
     return _table(caption, header, [rows, foot], f"{text} {levels}.")

@@ -219,7 +219,7 @@ class _Reader:
                 )
                 for first in start
                 for known in self.odds_from.get(first, ())
-                if known.given <= start
+                if known.given <= start and isinstance(known.chance, Fraction)  # bounds fix nothing
             )
             self.spaces[start] = _space(len(start), stated), number_of
         return self.spaces[start]
@@ -249,7 +249,7 @@ def _utilities(
     if amounts is None and len(at_stake) != 2:
         return None
     utility = dict(enumerate(amounts)) if amounts else {at_stake[1]: _YES}
-    values = [sum(u * chances[x] for x, u in utility.items()) / n for chances, n in lotteries]
+    values = [Fraction(sum(u * row[x] for x, u in utility.items()), n) for row, n in lotteries]
     half = len(values) // 2
     return list(zip(values[:half], values[half:], strict=True))
 

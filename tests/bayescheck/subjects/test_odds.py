@@ -85,3 +85,8 @@ def test_written_out_odds_start_where_the_prior_was_told():
     design["events"] = events | {"news": ["1Ar", "1Br"]}
     odds = odds_of(reply({"event": "is_A", "probability": 0.5, "given": "news"}, design).question)
     assert (odds.prior, odds.likelihood_ratio, odds.posterior) == (F(1, 5), 2, F(1, 3))
+
+
+def test_odds_within_bounds_are_not_fixed():
+    design = {"states": ["a", "b"], "outcomes": [0, 1], "assume": {"prior": {"a": ["1/4", "1/2"]}}}
+    assert odds_of(reply({"event": "a", "probability": 0.3}, design).question).prior is None
