@@ -117,12 +117,28 @@ def _known_signs(cone: Cone, forms: Array) -> tuple[Array, Array]:
 
 
 def _from_pairs(system: System, tags: Iterator[int]) -> tuple[System, list[Deduction]]:
-    """Two comparisons at one event in which the beliefs cancel, as in a price list, rank prizes."""
+    facts = taste_facts(system)
+    if facts is None:
+        return system, []
+    is_pair = facts[2][:, 0] != facts[2][:, 1]
+    forms, relations, grounds = (each[is_pair] for each in facts)
+    if not len(forms):
+        return system, []
+    new = _unknown(system.cones[TASTES], forms, relations)
+    return _learning(system, TASTES, forms[new], relations[new], grounds[new], tags)
+
+
+def taste_facts(system: System) -> tuple[Array, Array, Array] | None:
+    """Inequalities on the utility from rows, and pairs at one event, in which the beliefs cancel.
+
+    Returns their forms, their relations, and two rows for each, which may be the same.
+    """
     ties, masses = np.flatnonzero(system.relations == TIE), system.masses
     if masses is None:
-        return system, []
+        return None
     rows = np.append(np.arange(len(system.rows)), ties)
     tensor, masses = np.concatenate([system.tensor, -system.tensor[ties]]), masses[rows]
+    # A row is its event's mass times a level, plus a bet. Opposite bets cancel.
     every, pivots = np.arange(len(rows)), masses.argmax(axis=1)
     tensor, masses = widened(tensor, masses, 2)
     levels, weights = tensor[every, pivots], masses[every, pivots]
@@ -130,19 +146,16 @@ def _from_pairs(system: System, tags: Iterator[int]) -> tuple[System, list[Deduc
         len(rows), system.flat.shape[1]
     )
     sizes = np.abs(np.gcd.reduce(bets, axis=1))
-    risky = np.flatnonzero((sizes > 0) & (weights > 0))
+    risky, sure = (np.flatnonzero(kind & (weights > 0)) for kind in (sizes > 0, sizes == 0))
     events = np.tile(classes(masses[risky]), 2)
     shapes = bets[risky] // sizes[risky, None]
     labels = classes(np.column_stack([events, np.concatenate([shapes, -shapes])]))
     i, j = (risky[each] for each in matches(labels[: len(risky)], labels[len(risky) :]))
-    i, j = (each[(i < j) & (rows[i] != rows[j])][:_MOST_PAIRS] for each in (i, j))
-    if not i.size:
-        return system, []
-    levels, sizes = widened(levels, sizes, 2)
+    i, j = (np.append(each[(i < j) & (rows[i] != rows[j])][:_MOST_PAIRS], sure) for each in (i, j))
+    levels, sizes = widened(levels, np.maximum(sizes, 1), 2)
     forms = primitive(levels[i] * sizes[j, None] + levels[j] * sizes[i, None])
     relations = np.maximum(np.maximum(system.relations[rows[i]], system.relations[rows[j]]), WEAK)
-    new = _unknown(system.cones[TASTES], forms, relations)
-    return _learning(system, TASTES, forms[new], relations[new], np.c_[rows[i], rows[j]][new], tags)
+    return forms, relations, np.column_stack([rows[i], rows[j]])
 
 
 def _unknown(cone: Cone, forms: Array, relations: Array) -> Array:

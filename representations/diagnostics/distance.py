@@ -1,29 +1,44 @@
-"""The Houtman-Maks count: the fewest answers to drop for the rest to be Bayesian.
+"""The Houtman-Maks count: the fewest answers to drop for the rest to fit a theory.
 
-A core is a set of answers that is not Bayesian, so one of them must go. The lightest set that
-meets the cores found so far is a lower bound. If the rest are then Bayesian it is the answer, and
-otherwise they hold a new core.
+A core is a set of answers that does not fit, so one of them must go. The lightest set that meets
+the cores found so far is a lower bound. If the rest then fit it is the answer, and otherwise they
+hold a new core. This is the implicit hitting set method (Moreno-Centeno and Karp, 2013).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from axioms.preferences.design import Design
 from axioms.preferences.family import Family
 from axioms.support.arrays import Array
 from representations.bilinear.proof import Core, Oracle, Refutation
 from representations.bilinear.search import solve
-from representations.diagnostics.hitting_set import best_packing, lightest, members
+from representations.bilinear.system import System
+from representations.diagnostics.hitting_set import (
+    Items,
+    best_buy,
+    best_packing,
+    greedy_packing,
+    lightest,
+)
+from representations.diagnostics.short_cores import ShortCores
+from representations.exact.bitsets import members, unpacked
 from representations.exact.budget import Budget, Exhausted
 from representations.theories.bayes.problem import Problem
-from representations.theories.bayes.rankings import Cycles, as_outcomes
+from representations.theories.bayes.rankings import Cycles, as_outcomes, in_conflict
 from representations.theories.bayes.verdict import core_of
 
-# Given the answers dropped: cores among the rest or, if none, the answers that had to go.
-Cores = Callable[[int], tuple[list[int], int]]
-_MANY = 100
+# Given the items dropped: cores among the rest or, if none, the items that had to go.
+CoreFinder = Callable[[int], tuple[list[int], int]]
+Links = tuple[tuple[int, ...], ...]  # an answer's comparisons
+
+# Only speed rests on these.
+_MANY = 100  # items, from which the exact count may be out of reach and good bounds come first
+_MOST_ENTRIES = 2_000_000  # in a system of all the rows, for its short cores
 
 
 @dataclass(frozen=True)
@@ -49,95 +64,136 @@ def distance(
 
     `oracle_of` gives a family's oracle under a theory other than Bayes.
     """
-    links: dict[int, list[tuple[int, ...]]] = {}
-    for answer, link in zip(answer_of.tolist(), family.links.tolist(), strict=True):
-        links.setdefault(answer, []).append(tuple(link))
-    alike: dict[tuple[tuple[int, ...], ...], list[int]] = {}
-    for answer, its_links in links.items():
-        alike.setdefault(tuple(its_links), []).append(answer)
-    # Sorted by name, so that nothing depends on the order of the rows.
-    acts, events = family.design.acts.names, family.design.events.names
-    items = sorted(
-        alike, key=lambda item: [(events[e], acts[f], r, acts[g]) for f, r, g, e in item]
-    )
-    weights = [len(alike[item]) for item in items]
-    lower, dropped = _fewest(_cores(family, items, oracle_of, budget), weights, budget)
-    answers = {answer for item in members(dropped) for answer in alike[items[item]]}
-    drop = [number for number, answer in enumerate(answer_of.tolist(), 1) if answer in answers]
-    return Distance(lower, len(answers), drop)
-
-
-def _fewest(oracle: Cores, weights: list[int], budget: Budget) -> tuple[int, int]:
-    """A lower bound on the weight to drop, and the lightest set found that is enough."""
-
-    def weight(mask: int) -> int:
-        return sum([weights[item] for item in members(mask)])
-
-    cores: list[int] = []
-    uses = [0] * len(weights)
-    lower, best, upper = 0, (1 << len(weights)) - 1, sum(weights)
-
-    def ask(dropped: int) -> list[int]:
-        nonlocal best, upper
-        budget.spend()
-        found, failed = oracle(dropped)
-        if not found and weight(failed) < upper:
-            best, upper = failed, weight(failed)
-        cores.extend(found)
-        for item in (item for core in found for item in members(core)):
-            uses[item] += 1
-        return found
-
-    with suppress(Exhausted):
-        # Dropping whole cores gives both bounds soon, which is all that large families may get.
-        dropped = 0
-        while found := ask(dropped):
-            for core in found:
-                lower += 0 if core & dropped else min(weights[item] for item in members(core))
-                dropped |= core
-        if len(weights) > _MANY:
-            for item in members(best):
-                if best >> item & 1:
-                    ask(best ^ 1 << item)
-            lower = max(lower, best_packing(cores, weights, budget)[0] if cores else 0)
-        while lower < upper:
-            hitting = lightest(cores, weights, lower, upper, budget)
-            lower = upper if hitting is None else weight(hitting)
-            while hitting is not None and lower < upper and (found := ask(hitting)):
-                for core in found:
-                    if not core & hitting:
-                        hitting |= 1 << max(
-                            members(core), key=lambda item: uses[item] / weights[item]
-                        )
-    return lower, best
-
-
-def _cores(
-    family: Family,
-    items: list[tuple[tuple[int, ...], ...]],
-    oracle_of: Callable[[Family], Oracle] | None,
-    budget: Budget,
-) -> Cores:
-    links = np.array([link for item in items for link in item], dtype=np.int64)
+    design, links = family.design, family.links
+    if oracle_of is None and as_outcomes(design, links[:, [0, 2]]) is not None:
+        return next(ranking_distances(design, links, 0 * answer_of, answer_of, [budget]))
+    items = _items(design, answer_of.tolist(), links.tolist())
+    distinct = Family(design, [link for item in items for link in item])
     item_of = np.repeat(np.arange(len(items)), [len(item) for item in items])
-    outcomes = None if oracle_of else as_outcomes(family.design, links[:, [0, 2]])
-    if outcomes is not None:
-        columns = (item_of, outcomes[:, 0], links[:, 1], outcomes[:, 1])
-        cycles = Cycles(family.design, list(zip(*(c.tolist() for c in columns), strict=True)))
-        return lambda dropped: (cycles.cores(dropped), dropped)
-
-    oracle = (oracle_of or _bayes_oracle)(Family(family.design, links))
+    weights = [len(answers) for answers in items.values()]
+    oracle, problem, short = (oracle_of or _bayes_oracle)(distinct), Problem.of(distinct), None
+    if oracle_of is None and len(distinct) * problem.unknowns < _MOST_ENTRIES:
+        with suppress(Exhausted):
+            short = ShortCores(_supposing_nothing(problem), distinct.event, budget)
 
     def mask(rows: Array | list[int]) -> int:
         return sum(1 << item for item in set(item_of[rows].tolist()))
 
-    def ask(dropped: int) -> tuple[list[int], int]:
-        kept = np.ones(len(items), dtype=bool)
-        kept[list(members(dropped))] = False
-        found = oracle(np.flatnonzero(kept[item_of]), budget)
+    def find(dropped: int) -> tuple[list[int], int]:
+        kept = ~unpacked(dropped, len(items))[item_of]
+        kept = short.strongest(kept) if short else kept
+        if short and (core := short.among(kept, budget)):
+            return [mask(core)], 0
+        found = oracle(kept.nonzero()[0], budget)
         return ([mask(found.comparisons)], 0) if isinstance(found, Core) else ([], mask(found))
 
-    return ask
+    # To drop an answer and keep one that implies it would be a waste.
+    entails: dict[int, int] = {}
+    sizes = list(map(len, items))
+    for weaker, stronger in item_of[short.implied].T.tolist() if short else ():
+        if sizes[weaker] == sizes[stronger] == 1:
+            entails[weaker] = entails.get(weaker, 0) | 1 << stronger
+    cores = list(dict.fromkeys(map(mask, short.cores))) if short else []
+    lower, dropped = _fewest(find, cores, Items(weights, entails), budget)
+    return _named(lower, dropped, items, answer_of.tolist())
+
+
+def ranking_distances(
+    design: Design, links: Array, owners: Array, answer_of: Array, budgets: Iterable[Budget]
+) -> Iterator[Distance]:
+    """The distances of many families that compare sure outcomes only, with a budget for each.
+
+    `owners` numbers the family of each of the links, from 0 and in order.
+    """
+    ends = as_outcomes(design, links[:, [0, 2]])
+    assert ends is not None
+    at_fault = in_conflict(design, owners, ends[:, 0], links[:, 1], ends[:, 1]).nonzero()[0]
+    starts = np.searchsorted(owners, np.arange(owners[-1] + 2))
+    spans = pairwise(np.searchsorted(at_fault, starts).tolist())
+    answers, faulty = answer_of[at_fault].tolist(), links[at_fault].tolist()
+    for owner, (budget, (first, last)) in enumerate(zip(budgets, spans, strict=False)):
+        if first == last:
+            yield Distance(0, 0, [])
+            continue
+        items = _items(design, answers[first:last], faulty[first:last])
+        cycles = Cycles(design, list(items), budget)
+        weights = [len(each) for each in items.values()]
+        lower, dropped = _fewest(cycles.cores, [], Items(weights), budget)
+        yield _named(lower, dropped, items, answer_of[starts[owner] : starts[owner + 1]].tolist())
+
+
+def _items(design: Design, answer_of: list[int], links: list[list[int]]) -> dict[Links, list[int]]:
+    """The distinct answers, with their repeats, sorted by name so that no order of rows shows."""
+    made: dict[int, Links] = {}
+    for answer, link in zip(answer_of, links, strict=True):
+        made[answer] = (*made.get(answer, ()), tuple(link))
+    alike: dict[Links, list[int]] = {}
+    for answer, item in made.items():
+        alike.setdefault(item, []).append(answer)
+    acts, events = design.acts.names, design.events.names
+    order = sorted(
+        alike, key=lambda item: [(events[e], acts[f], r, acts[g]) for f, r, g, e in item]
+    )
+    return {item: alike[item] for item in order}
+
+
+def _named(
+    lower: int, dropped: int, items: dict[Links, list[int]], answer_of: Sequence[int]
+) -> Distance:
+    repeats = list(items.values())
+    answers = {answer for item in members(dropped) for answer in repeats[item]}
+    drop = [number for number, answer in enumerate(answer_of, 1) if answer in answers]
+    return Distance(lower, len(answers), drop)
+
+
+def _fewest(find: CoreFinder, cores: list[int], items: Items, budget: Budget) -> tuple[int, int]:
+    """A lower bound on the weight to drop, and the lightest set found that is enough."""
+    lower, best, upper = 0, (1 << len(items.weights)) - 1, sum(items.weights)
+
+    def ask(dropped: int) -> list[int]:
+        nonlocal best, upper
+        budget.spend(10 + len(cores) / 4)
+        found, failed = find(dropped)
+        if not found and items.weight(failed) < upper:
+            best, upper = failed, items.weight(failed)
+        cores.extend(found)
+        return found
+
+    def grow(dropped: int, found: list[int], whole: bool = False) -> None:
+        """Drop something of each core, until the rest fit."""
+        while True:
+            for core in found:
+                if not core & dropped:
+                    more = core if whole else 1 << best_buy(core, cores, items, dropped)
+                    dropped |= items.closure(more)
+            if not (found := ask(dropped)):
+                return
+
+    with suppress(Exhausted):
+        is_large = len(items.weights) > _MANY
+        # Dropping whole cores gives both bounds soon, which is all that large families may get.
+        grow(0, sorted(cores, key=int.bit_count), whole=is_large or not cores)
+        lower = greedy_packing(sorted(cores, key=int.bit_count), items, 0, budget)[0]
+        if is_large and lower < upper:
+            for item in members(best):
+                if best >> item & 1:
+                    ask(best ^ 1 << item)
+            lower = max(lower, best_packing(cores, items, 0, budget)[0])
+        while lower < upper:
+            hitting = lightest(cores, items, lower, upper, budget)
+            lower = upper if hitting is None else items.weight(hitting)
+            if hitting is not None:
+                grow(hitting, [])
+        return lower, best
+    return max(lower, greedy_packing(sorted(cores, key=int.bit_count), items, 0, budget)[0]), best
+
+
+def _supposing_nothing(problem: Problem) -> System:
+    """All the rows, in cones that give no event mass, since its answers may be dropped."""
+    cones = problem.belief_cone(problem.rows[:0]), problem.taste_cone()
+    return System(
+        problem, problem.rows, problem.tensor(problem.rows, *cones), problem.relation, cones
+    )
 
 
 def _bayes_oracle(family: Family) -> Oracle:

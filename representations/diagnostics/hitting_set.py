@@ -1,111 +1,128 @@
 """The lightest set of items that meets every core, by branch and bound in integers.
 
-Sets are bit masks. A bound is a packing: amounts on cores that overload no item. Greedy packing
-serves for small cases; for the rest, a linear programme suggests the amounts.
+Sets are bit masks. An item may entail others, which must then be in any set that has it. A lower
+bound is a packing: amounts on cores that overload no item. Greedy packing serves for small cases;
+for the rest, a linear programme suggests the amounts, and often the set too.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from representations.exact.bitsets import members, packed, unpacked
 from representations.exact.budget import Budget
 
-_GREEDY_NODES = 400  # about the cost of the few programmes that would replace them
-Packing = Callable[[list[int], list[int], Budget], tuple[int, int | None]]
+_GREEDY_WORK = 1500  # about the cost of the programme that would replace it
+_UNIT = 1 << 30  # the programme's amounts are rounded down to these parts, so bounds are exact
 
 
-class _TooLong(Exception):
-    pass
+@dataclass(frozen=True)
+class Items:
+    """Each item's weight and, for some, the other items that it entails, directly or not."""
+
+    weights: list[int]
+    entails: dict[int, int] = field(default_factory=dict)
+
+    def weight(self, mask: int) -> int:
+        return sum([self.weights[item] for item in members(mask)])
+
+    def closure(self, mask: int) -> int:
+        """These items, and those that they entail."""
+        for item in members(mask) if self.entails else ():
+            mask |= self.entails.get(item, 0)
+        return mask
 
 
-def members(mask: int) -> Iterator[int]:
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
+# Given the cores not yet met and the items chosen: a bound on the weight still to come, the item
+# that most belongs, if any is known, and a set that may meet them all.
+Packing = Callable[[list[int], Items, int, Budget], tuple[int, int | None, int]]
 
 
 def lightest(
-    cores: list[int], weights: list[int], at_least: int, below: int, budget: Budget
+    cores: list[int], items: Items, at_least: int, below: int, budget: Budget
 ) -> int | None:
     """A hitting set of least weight, known to be `at_least`, or None if none is `below` that."""
-    try:
-        return _search(cores, weights, at_least, below, budget, _greedy_packing, _GREEDY_NODES)
-    except _TooLong:
-        return _search(cores, weights, at_least, below, budget, best_packing, float("inf"))
-
-
-def _search(
-    cores: list[int],
-    weights: list[int],
-    at_least: int,
-    below: int,
-    budget: Budget,
-    pack: Packing,
-    nodes: float,
-) -> int | None:
-    best, pending = None, [(0, 0, cores, 0, 0)]
+    best, pack, patience = None, greedy_packing, budget.spent + _GREEDY_WORK
+    pending = [(0, cores, 0)]
     while pending and below > at_least:
-        chosen, weight, unmet, taken, barred = pending.pop()
-        budget.spend(4 + len(unmet))
-        unmet = sorted({core & ~barred for core in unmet if not core & taken}, key=int.bit_count)
+        if pack is greedy_packing and budget.spent > patience:
+            pending, pack = [(0, cores, 0)], best_packing
+        chosen, unmet, barred = pending.pop()
+        budget.spend(4 + 1.5 * len(unmet))
+        unmet = sorted({core & ~barred for core in unmet if not core & chosen}, key=int.bit_count)
+        weight = items.weight(chosen)
         if weight >= below or (unmet and not unmet[0]):
             continue
         if not unmet:
             best, below = chosen, weight
-            continue
-        if unmet[0].bit_count() == 1:
-            forced = sum(core for core in unmet if core.bit_count() == 1)
-            pending.append(
-                (
-                    chosen | forced,
-                    weight + sum(weights[i] for i in members(forced)),
-                    unmet,
-                    forced,
-                    0,
-                )
-            )
-            continue
-        if (nodes := nodes - 1) < 0:
-            raise _TooLong
-        bound, item = pack(unmet, weights, budget)
-        if weight + bound >= below:
-            continue
-        if item is None:
-            item = max(
-                members(unmet[0]), key=lambda i: sum(core >> i & 1 for core in unmet) / weights[i]
-            )
-        pending.append((chosen, weight, unmet, 0, 1 << item))
-        pending.append((chosen | 1 << item, weight + weights[item], unmet, 1 << item, 0))
+        elif forced := sum([core for core in unmet if not core & core - 1]):
+            pending.append((chosen | items.closure(forced), unmet, 0))
+        else:
+            bound, item, guess = pack(unmet, items, chosen, budget)
+            guess = chosen | items.closure(guess)
+            if all(core & guess for core in unmet) and items.weight(guess) < below:
+                best, below = guess, items.weight(guess)
+            if weight + bound >= below:
+                continue
+            if item is None:
+                item = best_buy(unmet[0], unmet, items, chosen)
+            entailing = sum([1 << i for i, mask in items.entails.items() if mask >> item & 1])
+            pending.append((chosen, unmet, 1 << item | entailing))
+            pending.append((chosen | items.closure(1 << item), unmet, 0))
     return best
 
 
-def _greedy_packing(cores: list[int], weights: list[int], _: Budget) -> tuple[int, None]:
-    room, full, bound = weights.copy(), 0, 0
+def best_buy(core: int, cores: list[int], items: Items, chosen: int) -> int:
+    """The item of a core that meets the most cores for the weight that it adds."""
+
+    def worth(item: int) -> float:
+        added = items.closure(1 << item) & ~chosen
+        return len([each for each in cores if each & added]) / items.weight(added)
+
+    return max(members(core), key=worth)
+
+
+def greedy_packing(cores: list[int], items: Items, chosen: int, _: Budget) -> tuple[int, None, int]:
+    room, full, bound = items.weights.copy(), chosen, 0
     for core in cores:
-        if not core & full:
-            items = list(members(core))
-            amount = min([room[item] for item in items])
-            bound += amount
-            for item in items:
-                room[item] -= amount
+        if core & full and not items.entails:
+            continue
+        # Whichever item meets the core, all that it entails is paid for.
+        payers = [members(items.closure(1 << item) & ~full) for item in members(core)]
+        amount = min([sum([room[item] for item in each]) for each in payers])
+        bound += amount
+        for each in payers if amount else ():
+            due = amount
+            for item in each:
+                paid = min(due, room[item])
+                room[item], due = room[item] - paid, due - paid
                 full |= (not room[item]) << item
-    return bound, None
+    return bound, None, 0
 
 
-def best_packing(cores: list[int], weights: list[int], budget: Budget) -> tuple[int, int | None]:
-    """A lower bound on the weight of a hitting set, and the item that most belongs in one."""
+def best_packing(
+    cores: list[int], items: Items, chosen: int, budget: Budget
+) -> tuple[int, int | None, int]:
+    from scipy.sparse import csr_array
+
     from representations.exact.highs import fractional_cover
 
-    items = [list(members(core)) for core in cores]
-    found = fractional_cover(items, weights, budget)
+    # Shares add up to 1 on each core, and an item has no more than any that it entails.
+    rows, size, used = [members(core) for core in cores], len(items.weights), 0
+    for core in cores:
+        used |= core
+    rows += [[j, i] for i in members(used) for j in members(items.entails.get(i, 0) & ~chosen)]
+    starts = np.cumsum([0, *map(len, rows)])
+    entries = np.ones(starts[-1], dtype=np.int64)
+    entries[starts[len(cores) : -1] + 1] = -1
+    matrix = csr_array((entries, [i for row in rows for i in row], starts), (len(rows), size))
+    weights = np.array(items.weights)
+    found = fractional_cover(matrix, np.arange(len(rows)) < len(cores), weights, budget)
     if found is None:
-        return _greedy_packing(cores, weights, budget)
-    shares, amounts = found
-    unit, loads, packed = 1 << 30, [0] * len(weights), 0
-    for core, amount in zip(items, amounts.tolist(), strict=True):
-        whole = max(0, int(amount * unit))
-        packed += whole
-        for item in core if whole else ():
-            loads[item] += whole
+        return greedy_packing(cores, items, chosen, budget)
+    shares, amounts = found[0], (np.clip(found[1], 0, weights.sum()) * _UNIT).astype(np.int64)
     # Whatever rounding has overloaded comes off the bound, so it holds however the floats erred.
-    packed -= sum(max(0, load - weight * unit) for load, weight in zip(loads, weights, strict=True))
-    return -(-packed // unit), int(shares.argmax())
+    overload = np.maximum(amounts @ matrix - weights * _UNIT, 0).sum()
+    bound = -(-int(amounts[: len(cores)].sum() - overload) // _UNIT)
+    return bound, int(np.where(unpacked(used, size), shares, -1).argmax()), packed(shares > 0.49)

@@ -39,15 +39,11 @@ def largest_ratio(
 
 
 def fractional_cover(
-    sets: list[list[int]], weights: list[int], budget: Budget
+    matrix: Any, floors: Array, weights: Array, budget: Budget
 ) -> tuple[Array, Array] | None:
-    """The lightest shares of items that add up to 1 on each set, and the sets' multipliers."""
-    starts = np.cumsum([0, *map(len, sets)])
-    matrix = csr_array(
-        (np.ones(starts[-1]), np.concatenate(sets), starts), (len(sets), len(weights))
-    )
-    floors, equal = np.ones(len(sets)), np.zeros(len(sets), dtype=bool)
-    return _maximise(-np.array(weights, dtype=float), matrix, floors, equal, (0, np.inf), budget)
+    """The lightest shares, none negative, with `matrix @ shares >= floors`, and the multipliers."""
+    equal = np.zeros(len(floors), dtype=bool)
+    return _maximise(-1.0 * weights, matrix, 1.0 * floors, equal, (0, np.inf), budget)
 
 
 def _maximise(

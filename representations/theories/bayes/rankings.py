@@ -5,6 +5,7 @@ with the assumed order and do not tie every outcome.
 """
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from axioms.preferences.design import Design
 from axioms.support.arrays import Array
 from axioms.support.digraph import Digraph
 from axioms.support.relation import STRICT, TIE
-from representations.diagnostics.hitting_set import members
+from representations.exact.budget import Budget
 
 
 def as_outcomes(design: Design, names: Array) -> Array | None:
@@ -24,11 +25,14 @@ def as_outcomes(design: Design, names: Array) -> Array | None:
     return outcomes if outcomes.max(initial=0) < len(design.outcomes) else None
 
 
-def have_rankings(
+def in_conflict(
     design: Design, owners: Array, better: Array, relations: Array, worse: Array
 ) -> Array:
-    """For many families at once, whose comparisons `owners` tells apart: which are Bayesian."""
-    count, size = int(owners.max()) + 1, len(design.outcomes)
+    """Which comparisons of many families, which `owners` tells apart, may lie in a conflict.
+
+    They are those inside a strong component that has a strict edge or holds every outcome.
+    """
+    count, size, made = int(owners.max()) + 1, len(design.outcomes), len(owners)
     offsets = (owners * size).astype(np.int32)
     better, worse = offsets + better, offsets + worse
     if design.order is not None:
@@ -37,82 +41,73 @@ def have_rankings(
         relations = np.append(relations, np.full(count * (size - 1), STRICT))
     graph = Digraph.of(count * size, better, worse, relations, relations)
     tiers = graph.strong.reshape(count, size)
-    passes = np.any(tiers != tiers[:, :1], axis=1)
-    passes[
-        graph.tails[graph.strict & (graph.strong[graph.tails] == graph.strong[graph.heads])] // size
-    ] = False
-    return passes
+    return graph.in_strict_cycle[:made] | (tiers == tiers[:, :1]).all(axis=1)[owners]
+
+
+def have_rankings(
+    design: Design, owners: Array, better: Array, relations: Array, worse: Array
+) -> Array:
+    """For many families at once: which are Bayesian."""
+    return np.bincount(owners, in_conflict(design, owners, better, relations, worse)) == 0
 
 
 class Cycles:
-    """Finds short strict cycles among the answers that are not dropped."""
+    """Short strict cycles among one family's answers, as sets of bits.
 
-    def __init__(self, design: Design, links: list[tuple[int, int, int, int]]) -> None:
-        """Each link is (answer, better outcome, relation, worse outcome)."""
-        self.size = len(design.outcomes)
+    Distance asks for these many times of a few edges, where arrays would be all overhead.
+    """
+
+    def __init__(self, design: Design, answers: list[Any], budget: Budget) -> None:
+        """Each answer is some of the family's links."""
+        self.size, self.budget, outcome = len(design.outcomes), budget, design.acts.meaning_of
         self.edges = [(0, upper, lower, True) for lower, upper in pairwise(design.order or [])]
-        for answer, better, relation, worse in links:
-            self.edges.append((1 << answer, better, worse, relation == STRICT))
-            if relation == TIE:
-                self.edges.append((1 << answer, worse, better, False))
-        self.edges = self._on_cycles(0)
+        for answer, links in enumerate(answers):
+            for f, relation, g, _ in links:
+                self.edges.append((1 << answer, outcome[f], outcome[g], relation == STRICT))
+                if relation == TIE:
+                    self.edges.append((1 << answer, outcome[g], outcome[f], False))
 
-    def cores(self, dropped: int) -> list[int]:
-        """Sets of remaining answers that cannot all stay; none if the rest have a ranking."""
-        edges = self._on_cycles(dropped)
-        below, owner = [0] * self.size, {}
+    def cores(self, dropped: int) -> tuple[list[int], int]:
+        """Sets of remaining answers that cannot all stay, or none; and those dropped."""
+        edges = [edge for edge in self.edges if not edge[0] & dropped]
+        below, above, owner = [0] * self.size, [0] * self.size, {}
         for answer, tail, head, _ in reversed(edges):
             below[tail] |= 1 << head
+            above[head] |= 1 << tail
             owner[tail, head] = answer
-        cores, covered = [], 0
+        cores, covered, reached = [], 0, dict[int, int]()
         for answer, tail, head, strict in edges:
-            if strict and not answer & covered and (path := _path(below, head, tail)):
-                core = answer
-                for step in pairwise(path):
-                    core |= owner[step]
-                cores.append(core)
-                covered |= core
-        everything = (1 << self.size) - 1
-        if (
-            not cores
-            and all(below)
-            and all(_reached(below, x) == everything for x in range(self.size))
-        ):
-            return [sum(set(owner.values()))]
-        return cores
-
-    def _on_cycles(self, dropped: int) -> list[tuple[int, int, int, bool]]:
-        """The remaining edges, less those that peel off because nothing enters or leaves them."""
-        edges = [edge for edge in self.edges if not edge[0] & dropped]
-        while True:
-            inner = {edge[1] for edge in edges} & {edge[2] for edge in edges}
-            kept = [edge for edge in edges if edge[1] in inner and edge[2] in inner]
-            if len(kept) == len(edges):
-                return kept
-            edges = kept
+            if not strict or answer & covered or not reached.get(head, -1) >> tail & 1:
+                continue
+            layers = _layers(below, head, tail)
+            self.budget.count(len(layers) * (1 + self.size / 50))
+            if not layers[-1]:
+                reached[head] = sum(layers)
+                continue
+            for layer in layers[-2::-1]:
+                before = (layer & above[tail]).bit_length() - 1
+                answer, tail = answer | owner[before, tail], before
+            cores.append(answer)
+            covered |= answer
+        self.budget.count(len(self.edges) / 2)
+        is_indifferent = not cores and all(
+            all(steps) and sum(_layers(steps, 0, self.size)) == (1 << self.size) - 1
+            for steps in (below, above)
+        )
+        return [sum(set(owner.values()))] if is_indifferent else cores, dropped
 
 
-def _layers(below: list[int], start: int, end: int) -> list[int]:
-    """The outcomes at each distance from the start, until the end is among them."""
-    layers, seen = [1 << start], 1 << start
-    while layers[-1] and not (end >= 0 and seen >> end & 1):
-        layer = 0
-        for outcome in members(layers[-1]):
-            layer |= below[outcome]
-        layers.append(layer & ~seen)
+def _layers(steps: list[int], start: int, end: int) -> list[int]:
+    """The outcomes at each distance from the start, until the end is among them or none is left."""
+    layer = seen = 1 << start
+    layers = [layer]
+    while layer and not seen >> end & 1:
+        rest, layer = layer, 0
+        while rest:
+            outcome = rest.bit_length() - 1
+            layer |= steps[outcome]
+            rest ^= 1 << outcome
+        layer &= ~seen
+        layers.append(layer)
         seen |= layer
     return layers
-
-
-def _reached(below: list[int], start: int) -> int:
-    return sum(_layers(below, start, -1))
-
-
-def _path(below: list[int], start: int, end: int) -> list[int] | None:
-    layers = _layers(below, start, end)
-    if not layers[-1]:
-        return None
-    path = [end]
-    for layer in layers[-2::-1]:
-        path.append(next(x for x in members(layer) if below[x] >> path[-1] & 1))
-    return path[::-1]

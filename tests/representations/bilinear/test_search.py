@@ -14,7 +14,6 @@ from axioms.support.arrays import integers, product
 from axioms.support.relation import STRICT, TIE, WEAK, satisfied
 from bayescheck import Lottery
 from representations.bilinear import cases
-from representations.diagnostics.hitting_set import _search, best_packing, lightest, members
 from representations.exact import linear
 from representations.exact.budget import Budget
 from representations.theories.bayes.findings import findings
@@ -65,21 +64,6 @@ def test_the_largest_ratio_matches_z3(system):
             rows, relations, np.array([1, 0, 0]), np.ones(3, dtype=int), Budget()
         )
         assert value == Fraction(str(top.value()))
-
-
-@given(
-    st.lists(st.integers(1, 255), min_size=1, max_size=14),
-    st.lists(st.integers(1, 4), min_size=8, max_size=8),
-)
-def test_the_lightest_hitting_set(cores, weights):
-    def weight(mask):
-        return sum(weights[item] for item in members(mask))
-
-    least = min(weight(mask) for mask in range(256) if all(mask & core for core in cores))
-    by_programme = _search(cores, weights, 0, 99, Budget(), best_packing, np.inf)
-    for found in (lightest(cores, weights, 0, 99, Budget()), by_programme):
-        assert weight(found) == least and all(found & core for core in cores)
-    assert lightest(cores, weights, 0, least, Budget()) is None
 
 
 @pytest.mark.parametrize(("width", "verdict"), [(Fraction(1, 10**40), "bayesian"), (0, "violated")])

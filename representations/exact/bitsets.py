@@ -1,0 +1,24 @@
+"""Sets of small numbers as the bits of an integer."""
+
+import numpy as np
+
+from axioms.support.arrays import Array
+
+
+def members(mask: int) -> list[int]:
+    found = []
+    while mask:
+        lowest = mask & -mask
+        found.append(lowest.bit_length() - 1)
+        mask ^= lowest
+    return found
+
+
+def packed(flags: Array) -> int:
+    """The set of the places at which the flags are true."""
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def unpacked(mask: int, size: int) -> Array:
+    data = np.frombuffer(mask.to_bytes(size // 8 + 1, "little"), dtype=np.uint8)
+    return np.unpackbits(data, count=size, bitorder="little").view(bool)
