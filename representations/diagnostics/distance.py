@@ -81,7 +81,6 @@ def distance(
 
     def find(dropped: int) -> tuple[list[int], int]:
         kept = ~unpacked(dropped, len(items))[item_of]
-        kept = short.strongest(kept) if short else kept
         if short and (core := short.among(kept, budget)):
             return [mask(core)], 0
         found = oracle(kept.nonzero()[0], budget)

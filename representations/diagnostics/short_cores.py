@@ -51,13 +51,6 @@ class ShortCores:
         if self.facts is not None and len(self.facts[0]):
             self.lifted = system.cones[TASTES].lifted(self.facts[0])
 
-    def strongest(self, kept: Array) -> Array:
-        """The kept rows that no other kept row implies."""
-        weaker, stronger = self.implied
-        kept, needless = kept.copy(), weaker[kept[stronger]]
-        kept[needless] = False
-        return kept
-
     def among(self, kept: Array, budget: Budget) -> list[int] | None:
         """A core of the kept rows: from their facts on the utility, or else the relaxation too."""
         if self.facts is None:
@@ -67,6 +60,8 @@ class ShortCores:
             self.system.cones[TASTES],
             self.facts,
         )
+        weaker, stronger = self.implied
+        kept = kept & (np.bincount(weaker[kept[stronger]], minlength=len(kept)) == 0)
         usable = kept[grounds].all(axis=1).nonzero()[0]
         if not usable.size:
             return None
