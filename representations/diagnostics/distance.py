@@ -15,8 +15,7 @@ import numpy as np
 from axioms.preferences.design import Design
 from axioms.preferences.family import Family
 from axioms.support.arrays import Array
-from representations.bilinear.proof import Core, Oracle, Refutation
-from representations.bilinear.search import solve
+from representations.bilinear.proof import Core, Oracle
 from representations.bilinear.system import System
 from representations.diagnostics.hitting_set import (
     Items,
@@ -30,7 +29,7 @@ from representations.exact.bitsets import members, unpacked
 from representations.exact.budget import Budget, Exhausted
 from representations.theories.bayes.problem import Problem
 from representations.theories.bayes.rankings import Cycles, as_outcomes, in_conflict
-from representations.theories.bayes.verdict import core_of
+from representations.theories.bayesian import Bayesian
 
 # Given the items dropped: cores among the rest or, if none, the items that had to go.
 CoreFinder = Callable[[int], tuple[list[int], int]]
@@ -71,7 +70,8 @@ def distance(
     distinct = Family(design, [link for item in items for link in item])
     item_of = np.repeat(np.arange(len(items)), [len(item) for item in items])
     weights = [len(answers) for answers in items.values()]
-    oracle, problem, short = (oracle_of or _bayes_oracle)(distinct), Problem.of(distinct), None
+    oracle = oracle_of(distinct) if oracle_of else Bayesian(distinct).oracle
+    problem, short = Problem.of(distinct), None
     if oracle_of is None and len(distinct) * problem.unknowns < _MOST_ENTRIES:
         with suppress(Exhausted):
             short = ShortCores(_supposing_nothing(problem), distinct.event, budget)
@@ -193,16 +193,3 @@ def _supposing_nothing(problem: Problem) -> System:
     return System(
         problem, problem.rows, problem.tensor(problem.rows, *cones), problem.relation, cones
     )
-
-
-def _bayes_oracle(family: Family) -> Oracle:
-    """Whether comparisons are Bayesian with no null event."""
-
-    def oracle(rows: Array, budget: Budget) -> Core | Array:
-        problem = Problem(family, rows)
-        outcome = solve(problem, budget)
-        if not isinstance(outcome, Refutation):
-            return np.flatnonzero(outcome.fails(family, np.arange(len(family))))
-        return core_of(problem, outcome)
-
-    return oracle

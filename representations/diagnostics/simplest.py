@@ -11,12 +11,12 @@ import numpy as np
 
 from axioms.support.arrays import Array, primitive, product
 from axioms.support.relation import STRICT, TIE, satisfied
-from representations.bilinear.search import solve
+from representations.bilinear.search import first_sample, solve
 from representations.diagnostics.cross_section import CrossSection
 from representations.exact import linear
 from representations.exact.budget import Budget, Exhausted
 from representations.exact.kernels import elimination_work, kernel
-from representations.exact.sampling import BATCH, generate_rows, spread
+from representations.exact.sampling import BATCH, generate_rows
 from representations.theories.bayes.problem import PRIOR, UTILITY, Problem, Solution
 
 # The largest entries that are tried: every small one, then a sixth more each time.
@@ -29,7 +29,8 @@ def simplest(problem: Problem, solution: Solution, budget: Budget) -> Solution:
         solution = _widest(problem, solution, budget)
     if solution.is_rational:
         with suppress(Exhausted):
-            solution = _rounder(CrossSection.of(problem, solution, UTILITY), budget)
+            if not problem.taste_cone().is_ray:
+                solution = _rounder(CrossSection.of(problem, solution, UTILITY), budget)
             simple = problem.simple_beliefs(solution.utility, list(solution.beliefs))
             solution = Solution(solution.utility, solution.beliefs | simple)
             for free in solution.beliefs:
@@ -56,10 +57,9 @@ def _widest(problem: Problem, solution: Solution, budget: Budget) -> Solution:
 
 
 def _rounder(part: CrossSection, budget: Budget) -> Solution:
-    family, rows = part.problem.family, part.problem.rows
-    ties = rows[family.relation[rows] == TIE]
+    rows = part.problem.rows
     value = generate_rows(
-        np.union1d(spread(rows, 4 * BATCH), spread(ties)),
+        first_sample(part.problem, 4 * BATCH),
         lambda sample: _roundest(part, sample, budget),
         lambda value: rows[:0] if value is None else part.failed(value, budget),
     )

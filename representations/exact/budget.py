@@ -6,7 +6,6 @@ reports say so.
 
 import math
 import time
-from copy import copy
 
 # A unit of work is about a microsecond on a laptop. Each step is charged by a formula in its sizes,
 # fitted to timings, and never by what a cache holds. Only speed rests on how close that is.
@@ -27,22 +26,25 @@ class Budget:
 
     def within(self, work: float) -> "Budget":
         """A part of this budget, of at most this much work. What it spends, this one spends."""
-        part = copy(self)
-        part._ceiling = min(self._ceiling, self._meter.spent + work)
+        part = object.__new__(Budget)
+        part._meter, part._ceiling = self._meter, min(self._ceiling, self._meter.spent + work)
         return part
 
     def spend(self, work: float = _STEP) -> None:
         """Count the work that comes next. Raises Exhausted if none was left."""
-        if not self.remaining:
+        meter = self._meter
+        if meter.spent >= self._ceiling:
             raise Exhausted
-        self.count(work)
+        if time.monotonic() >= meter.end:
+            raise self.out_of_time()
+        meter.spent += float(work)
 
     def count(self, work: float) -> None:
         """Count work that is already done, as a solver's is once it says how long it ran."""
         self._meter.spent += float(work)
 
     def out_of_time(self) -> Exhausted:
-        """What to raise when a solver has stopped at the time limit."""
+        """What to raise when the time limit has stopped some work."""
         self._meter.end = -math.inf
         self._meter.timed_out = True
         return Exhausted()

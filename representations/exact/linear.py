@@ -96,6 +96,9 @@ def solve(rows: Array, relations: Array, budget: Budget) -> Mixture | Array:
         return Mixture(np.flatnonzero(strict & empty)[:1], np.ones(1, dtype=np.int64))
     if not strict.any():
         return np.zeros(rows.shape[1], dtype=np.int64)
+    sums = product(rows, np.ones(rows.shape[1], dtype=np.int64))
+    if np.where(relations == TIE, sums == 0, (sums > 0) | empty).all():
+        return np.ones(rows.shape[1], dtype=np.int64)
     if (point := _on_only_line(rows, relations)) is not None:
         return point
     units = unit_rows(rows)

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from axioms.preferences.family import Family
-from axioms.support.arrays import Array, classes, first_of_each, integers, product, widened
+from axioms.support.arrays import Array, classes, first_of_each, product, widened
 from axioms.support.relation import STRICT, satisfied
 from representations.bilinear import problem as bilinear
 from representations.bilinear.cone import GIVEN, NOT_NULL, Cone, side_by_side, weights_on
@@ -46,14 +46,17 @@ class Solution(bilinear.Solution):
     def weights(self, family: Family) -> Array:
         """Each event's weights on the states."""
         prior = self.beliefs.get(PRIOR, np.zeros(len(family.states), dtype=np.int64))
-        table = (family.events * prior).astype(np.result_type(prior, *self.beliefs.values()))
+        table = family.events * prior
+        if any(belief.dtype != table.dtype for belief in self.beliefs.values()):
+            table = table.astype(np.result_type(*self.beliefs.values(), table))
         for event, belief in self.beliefs.items():
             table[event] = belief
         return table
 
-    def gaps(self, family: Family, rows: Array) -> Array:
+    def gaps(self, family: Family, rows: Array, weights: Array | None = None) -> Array:
         """How far each comparison's left act is ahead, each up to a positive factor."""
-        weights, columns = self.weights(family), (family.event, family.left, family.right)
+        weights = self.weights(family) if weights is None else weights
+        columns = family.event, family.left, family.right
         event, left, right = columns if len(rows) == len(family) else (c[rows] for c in columns)
         if self.utility.dtype == float:
             weights /= np.maximum(np.abs(weights).sum(axis=1, keepdims=True), 1e-300)
@@ -78,8 +81,9 @@ class Solution(bilinear.Solution):
 
     def fails(self, family: Family, rows: Array) -> Array:
         """Which of the comparisons this exact solution does not reproduce."""
-        unbelieved = ~np.any(self.weights(family) != 0, axis=1)
-        failed = ~satisfied(self.gaps(family, rows), family.relation[rows])
+        weights = self.weights(family)
+        unbelieved = ~(weights != 0).any(axis=1)
+        failed = ~satisfied(self.gaps(family, rows, weights), family.relation[rows])
         return failed | unbelieved[family.event[rows]] if unbelieved.any() else failed
 
 
@@ -308,9 +312,9 @@ class Problem(bilinear.BilinearProblem[Solution]):
                 shares = {second: odds[1] * columns.count(first)}
                 shares[first] = odds[0] * columns.count(second)
                 divisor = math.gcd(*shares.values())
-                weights = integers([shares[column] // divisor for column in columns])
-                beliefs[event] = np.zeros(len(family.states), dtype=weights.dtype)
-                beliefs[event][inside] = weights
+                kind = np.int64 if max(shares.values()) < 1 << 60 else object
+                beliefs[event] = np.zeros(len(family.states), dtype=kind)
+                beliefs[event][inside] = [shares[column] // divisor for column in columns]
         return beliefs
 
     def local_part(self, rows: Array) -> Self | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from axioms.preferences.assumptions import KnownChance
 from axioms.preferences.family import Family
 from axioms.support.arrays import Array, product
 from axioms.support.relation import satisfied
@@ -50,18 +51,17 @@ def reproduces(family: Family, solution: Solution) -> bool:
     cones = utility_cone(design, assumed=True), prior_cone(design.assumptions, len(family.states))
     prior = weights[PRIOR].tolist()
 
-    def mass(states: frozenset[int]) -> Any:
-        return sum(prior[state] for state in states)
+    def has_odds(known: KnownChance) -> bool:
+        part, whole = (sum([prior[s] for s in e]) for e in (known.event & known.given, known.given))
+        (a, b), (c, d) = known.low.as_integer_ratio(), known.high.as_integer_ratio()
+        return bool(a * whole <= b * part and d * part <= c * whole)
 
     return (
         all(
             satisfied(product(cone.facts, value), cone.relations).all()
             for cone, value in zip(cones, (utility, weights[PRIOR]), strict=True)
         )
-        and all(
-            k.low * mass(k.given) <= mass(k.event & k.given) <= k.high * mass(k.given)
-            for k in design.assumptions.prior
-        )
+        and all(map(has_odds, design.assumptions.prior))
         and bool(np.any(utility != utility[0]))
         and not np.any((weights < 0) | ((weights != 0) & ~family.events))
         and not solution.fails(family, np.arange(len(family))).any()
@@ -77,7 +77,9 @@ def named_utility(family: Family, utility: Array) -> dict[Any, Number]:
 
 
 def named_belief(family: Family, weights: Array, event: int) -> dict[Any, Number]:
-    states = np.flatnonzero(family.events[event]).tolist()
+    states = family.events[event].nonzero()[0]
     values = weights[states].tolist()
     total = sum(values)
-    return {family.states[s]: quotient(v, total) for s, v in zip(states, values, strict=True)}
+    return {
+        family.states[s]: quotient(v, total) for s, v in zip(states.tolist(), values, strict=True)
+    }

@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from axioms.support.arrays import Array, product
+from axioms.support.relation import STRICT
 from representations.bilinear.proof import (
-    Core,
+    Leaf,
+    Product,
     Proof,
     Refutation,
     Split,
-    comparisons_used,
-    is_independent,
 )
 from representations.bilinear.search import solve
 from representations.exact.budget import Budget, Exhausted
-from representations.exact.kernels import kernel
+from representations.exact.kernels import elimination_work, kernel
 from representations.theories.assumed import prior_cone
 from representations.theories.bayes.problem import PRIOR, Problem, Solution
 
@@ -61,10 +61,7 @@ def allowing_nulls(
         mask = np.isin(states, list(need))
         if any(mask[known].all() for known in problem.known_positive):
             continue
-        case = _with_null(problem, mask)
-        outcome = solve(case, budget)
-        if isinstance(outcome, Refutation):
-            outcome = allowing_nulls(case, outcome, budget)
+        outcome = _if_null(problem, mask, budget)
         if isinstance(outcome, Solution) or not _uses_prior(outcome):
             return outcome
         splits.append((mask, outcome.proof))
@@ -75,30 +72,31 @@ def allowing_nulls(
     return Refutation(proof, frozenset(), frozenset(), None if splits else refutation.blocks)
 
 
-def core_of(problem: Problem, refutation: Refutation) -> Core:
-    """The comparisons that a refutation shows not to be Bayesian unless some event is null."""
-    family, core = problem.family, comparisons_used(refutation.proof)
-    # States that had to have mass did so because some comparison is conditioned on them.
-    for need in sorted(map(sorted, refutation.needs)):
-        inside = ~np.delete(family.events, need, axis=1).any(axis=1)[family.event]
-        if not inside[core].any():
-            core.append(int(problem.rows[inside[problem.rows]][0]))
-    return Core(sorted(core), refutation.proof, is_independent(refutation.proof))
-
-
 def _uses_prior(refutation: Refutation) -> bool:
     """If it does not, it holds whichever events are null."""
     return refutation.blocks is None or PRIOR in refutation.blocks
 
 
-def _with_null(problem: Problem, states: Array) -> Problem:
-    family = problem.family
+def _if_null(problem: Problem, states: Array, budget: Budget) -> Solution | Refutation:
+    """The case in which these states have no mass, so events inside have their own beliefs."""
+    family, tastes = problem.family, problem.taste_cone()
     null = states if problem.null is None else states | problem.null
     # Known odds spread nullity: no mass on a signal may leave none for its hypothesis.
-    basis = prior_cone(family.design.assumptions, len(states)).basis
-    massless = ~np.any(product(basis, kernel(basis[null])[0]) != 0, axis=1)
-    if massless.all():
-        return replace(problem, null=null, rows=problem.rows[:0], blocks=(PRIOR,), conditions=())
-    inside = problem.events[~np.any(family.events[problem.events] & ~massless, axis=1)].tolist()
-    new = [event for event in inside if event not in problem.blocks]
-    return replace(problem, null=null, blocks=(*problem.blocks, *new))
+    cone = prior_cone(family.design.assumptions, len(states))
+    massless = null
+    if cone.equalities:
+        budget.spend(50 + elimination_work(cone.basis[null]))
+        massless = ~product(cone.basis, kernel(cone.basis[null])[0]).any(axis=1)
+    lost = next((known for known in problem.known_positive if massless[known].all()), None)
+    if lost is not None and STRICT in tastes.relations:
+        # A positive mass times a positive difference in utility would be zero.
+        difference = tastes.facts[tastes.relations.argmax()]
+        return Refutation(Leaf([], [Product({PRIOR: 1 * lost}, difference, 1)]), frozenset())
+    if lost is not None:
+        case = replace(problem, null=null, rows=problem.rows[:0], blocks=(PRIOR,), conditions=())
+    else:
+        inside = problem.events[~(family.events[problem.events] & ~massless).any(axis=1)].tolist()
+        new = [event for event in inside if event not in problem.blocks]
+        case = replace(problem, null=null, blocks=(*problem.blocks, *new))
+    outcome = solve(case, budget)
+    return allowing_nulls(case, outcome, budget) if isinstance(outcome, Refutation) else outcome
