@@ -110,8 +110,9 @@ def finding(fit: GretherRecord, weights: Weights) -> str:
     tested = {"the prior": "prior_weight", "the signal": "signal_weight"}
     if fit.kind == CHOICES:
         if signal and signal.low is not None and signal.high is not None and signal.low <= 0:
-            verb = "go against" if signal.high < 0 else "are not shown to respond to"
-            return f"the choices {verb} the signal"
+            if signal.high < 0:
+                return "the choices go against the signal"
+            return "the signal's weight may be 0, so the two weights cannot be compared"
         tested = {"the prior, relative to the signal": "weight_ratio"}
     sides = _departures(fit, weights, ("bias", *tested.values()))
     wrong = [

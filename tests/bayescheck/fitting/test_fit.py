@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -111,6 +113,17 @@ def test_every_layout_of_the_same_answers_gives_the_same_fit():
     design = {"signals": {key: value for key, value in SIGNALS.items() if key != "seen"}}
     design["questions"] = {name: {"event": "A", "given": name} for name in table.given.unique()}
     assert numbers(fitted(wide, design).pooled) == close(expected)
+
+
+def test_a_belief_after_each_draw_weighs_all_the_draws_so_far():
+    rows = []
+    for setting, balls, shown in product(PRIORS, product("RB", repeat=3), range(4)):
+        ratio = sum(np.log(7 / 4 if ball == "R" else 1 / 2) for ball in balls[:shown])
+        belief = expit(0.3 + 0.5 * logit(PRIORS[setting]) + 0.8 * ratio).round(2)
+        seen = {f"ball{k}": ball if k < shown else "" for k, ball in enumerate(balls)}
+        rows.append({"setting": setting, "event": "A", "probability": belief} | seen)
+    signals = SIGNALS | {"seen": ["ball0", "ball1", "ball2"]}
+    assert numbers(fitted(rows, {"signals": signals}).pooled) == close([0.3, 0.5, 0.8], abs=0.01)
 
 
 def test_types_and_named_shares_are_recovered_and_a_seed_repeats_them():
