@@ -11,6 +11,7 @@ from bayescheck.analysis.analysis import Analysis
 from bayescheck.analysis.identified import Identified
 from bayescheck.analysis.implied_odds import implied_odds
 from bayescheck.analysis.other_theories import OtherTheories
+from bayescheck.analysis.reasons import reason_for
 from bayescheck.analysis.request import Request
 from bayescheck.files.proofs import evidence
 from bayescheck.records.identified import Ranges
@@ -225,6 +226,7 @@ class Result:
         }
         return FullRecord(
             conflict=conflict,
+            reason=reason_for(self.subject, conflict.comparisons) if conflict else None,
             needs_null=decision.proof is not None,
             proof_is_independent=self.proof_is_independent,
             representation=representation,

@@ -9,6 +9,7 @@ from axioms.finding import Finding
 from axioms.preferences.family import Family
 from bayescheck.records.identified import Queries, Ranges
 from bayescheck.records.noise import Noise
+from bayescheck.records.reasons import Reason
 from bayescheck.records.sensitivity import IfTied, OtherPrior, Slack
 from bayescheck.records.theories import TheoryResult, TheoryVerdict
 from bayescheck.subjects.subject import Subject
@@ -76,6 +77,7 @@ class FullRecord(Record):
     """
 
     conflict: Conflict | None
+    reason: Reason | None
     needs_null: bool
     proof_is_independent: bool
     representation: Representation | None

@@ -23,8 +23,7 @@ _ORDER = (
 )
 _NOTES = {
     "untested": "Untested is not a pass: no answers to these pairs could have given a witness.",
-    "unclear": "Unclear is not a pass: some answers contradict each other, and the finding turns "
-    "on which of them is meant.",
+    "unclear": "Unclear is not a pass: answers that contradict each other bear on that axiom.",
 }
 
 

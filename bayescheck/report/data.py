@@ -10,8 +10,8 @@ from bayescheck.records.identified import Queries
 from bayescheck.records.subject import FullRecord, Record
 from bayescheck.records.theories import TheoryResult
 from bayescheck.report.noise import noise_data
+from bayescheck.report.refutation import proof_in_words, reason_in_words
 from bayescheck.report.subject_table import rows_of
-from bayescheck.report.wording import proof_in_words
 from representations.diagnostics.distance import Distance
 from representations.exact.algebraic import Algebraic, Number
 from representations.theories.bayes.ladder import RUNGS
@@ -50,7 +50,11 @@ def record_data(record: FullRecord) -> dict[str, Any]:
         and {end: None if n is None else fraction_text(n) for end, n in vars(slack).items()},
         "retest": retest and {**vars(retest), "rate": fraction_text(retest.rate)},
         "missing": subject.missing,
-        "proof": {"independent": record.proof_is_independent, "text": proof_in_words(record)},
+        "proof": {
+            "independent": record.proof_is_independent,
+            "text": proof_in_words(record),
+            "reason": reason_in_words(record),
+        },
         "bayes_rule": _bayes_rule(record),
         "updating": _updating(record),
         "assumed": _assumed(subject.design),

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from bayescheck.records.subject import FullRecord
 from bayescheck.report.sections import Section, cut_short
-from bayescheck.report.wording import number_text
+from bayescheck.report.wording import number_text, with_decimal
 
-_MOST_EVENTS = 6
+_MOST_EVENTS, _MOST_TERMS = 4, 8  # that are worked through; the rest would repeat the lesson
 
 
 def prior_times_likelihood(record: FullRecord) -> Iterator[Section]:
@@ -16,16 +16,26 @@ def prior_times_likelihood(record: FullRecord) -> Iterator[Section]:
         (
             each.given,
             each.hypothesis,
-            number_text(each.prior),
-            number_text(each.joint / each.prior) if each.prior else "",
-            number_text(each.joint),
-            number_text(each.joint / each.total),
+            with_decimal(each.prior),
+            with_decimal(each.joint / each.prior) if each.prior else "",
+            with_decimal(each.joint),
+            with_decimal(each.total),
+            with_decimal(each.joint / each.total),
         )
         for each in record.implied_odds
     ]
     if rows:
-        header = ("given", "hypothesis", "prior", "× likelihood", "= product", "posterior")
-        yield Section("What the stated odds imply", cut_short(rows, header, "row"))
+        header = (
+            "given",
+            "hypothesis",
+            "prior",
+            "× likelihood",
+            "= product",
+            "÷ total",
+            "= posterior",
+        )
+        total = "The total adds up the products given that news, and is the news's own chance."
+        yield Section("What the stated odds imply", [*cut_short(rows, header, "row"), total])
 
 
 def derivation(record: FullRecord) -> Iterator[Section]:
@@ -38,7 +48,7 @@ def derivation(record: FullRecord) -> Iterator[Section]:
         rows = []
         for state, belief in check.belief.items():
             prior = example.prior[state]
-            quotient = f"{number_text(prior)} ÷ {number_text(mass)} = {number_text(prior / mass)}"
+            quotient = f"{number_text(prior)} ÷ {number_text(mass)} = {with_decimal(prior / mass)}"
             solved = (
                 (number_text(belief), number_text(check.residuals[state]))
                 if check.residuals
@@ -51,6 +61,12 @@ def derivation(record: FullRecord) -> Iterator[Section]:
             "solved from its comparisons",
             "difference",
         )
-        yield Section(
-            f"Bayes' rule given {check.event}", cut_short(rows, header[: len(rows[0])], "state")
+        terms = [number_text(example.prior[state]) for state in check.belief]
+        added = (
+            " + ".join(terms)
+            if len(terms) <= _MOST_TERMS
+            else f"the sum over {len(terms):,} states"
         )
+        total = f"P({check.event}) = {added} = {with_decimal(mass)}."
+        table = cut_short(rows, header[: len(rows[0])], "state", _MOST_TERMS)
+        yield Section(f"Bayes' rule given {check.event}", [total, *table])

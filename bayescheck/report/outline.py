@@ -1,16 +1,18 @@
 """The content of one family's report."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from axioms.support.numbers import decimal_text
-from bayescheck.records.subject import FullRecord, Record
+from bayescheck.records.subject import FullRecord
 from bayescheck.report import wording
 from bayescheck.report.axiom_table import axiom_section
+from bayescheck.report.citations import comparisons_table, definitions
 from bayescheck.report.derivation import derivation, prior_times_likelihood
 from bayescheck.report.noise import noise_sections
 from bayescheck.report.queries import query_sections
+from bayescheck.report.refutation import conflict_sections
 from bayescheck.report.sections import MOST_ROWS, Grid, Section, cut_short
 from bayescheck.report.theories import theory_sections
 from bayescheck.report.wording import TITLES, counted, listed, number_text, range_text
@@ -28,26 +30,18 @@ def result_outline(record: FullRecord, worked: bool = False) -> list[Section]:
         Section("Assumed", list(wording.assumptions_in_words(subject.design, stated))),
         axiom_section(record),
         *_witnesses(record),
-        *_refutation(record),
+        *conflict_sections(record),
+        *definitions(record, worked),
         *prior_times_likelihood(record),
         *_mends(record),
         *noise_sections(record),
         *_updating(record),
-        *theory_sections(record, comparisons_table),
+        *theory_sections(record),
         *_representation(record),
         *_bayes_rule(record),
         *(derivation(record) if worked else ()),
         *query_sections(record.queries),
     ]
-
-
-def comparisons_table(record: Record, numbers: Iterable[int]) -> list[str | Grid]:
-    def row(number: int) -> tuple[str, ...]:
-        each = record.family[number - 1]
-        when = "before any news" if each.given is None else f"given {each.given}"
-        return record.subject.place(number), when, f"{each.left} {each.relation} {each.right}"
-
-    return cut_short([row(number) for number in numbers], None, "comparison")
 
 
 def _verdict(record: FullRecord) -> Iterator[str]:
@@ -58,7 +52,9 @@ def _verdict(record: FullRecord) -> Iterator[str]:
     if record.time_limit_reached:
         yield f"The time limit was reached, {wording.TIME_LIMIT_REACHED}"
     if len(record.subject.codes) and not record.group:
-        yield "All rows were read as one subject's. To part them, use --by."
+        people = 1 if record.subject.voters is None else len(set(record.subject.voters.tolist()))
+        whose = "All rows" if people == 1 else f"The rows of all {people:,} subjects"
+        yield f"{whose} were read as one person's. To part them, use --by."
     if missing := record.subject.missing:
         yield f"{counted(missing, 'blank answer')} counted as missing."
     if retest := record.subject.retest:
@@ -73,16 +69,6 @@ def _witnesses(record: FullRecord) -> Iterator[Section]:
             if finding.status != "violated":
                 title = "Answers that contradict each other"
             yield Section(title, [*table, finding.witness.reason])
-
-
-def _refutation(record: FullRecord) -> Iterator[Section]:
-    if record.conflict is not None:
-        minimal = "each is needed" if record.conflict.minimal else "--minimal may find fewer"
-        parts = [
-            *comparisons_table(record, record.conflict.comparisons),
-            str(wording.proof_in_words(record)),
-        ]
-        yield Section(f"Conflict: these alone are violated ({minimal})", parts)
 
 
 def _mends(record: FullRecord) -> Iterator[Section]:
@@ -193,9 +179,10 @@ def _representation(record: FullRecord) -> Iterator[Section]:
     example = record.representation
     if example is None:
         return
+    unasked = wording.NOT_WORKED_OUT if record.ranges else ""
     shown = list(islice(quantities(record), 2 * MOST_ROWS + 1))
     rows = [
-        (name, number_text(value), range_text(found) if found else "")
+        (name, number_text(value), range_text(found) if found else unasked)
         for name, value, found in shown
     ]
     header = ("", "one example", "all representations" if record.ranges else "")
@@ -207,10 +194,13 @@ def _representation(record: FullRecord) -> Iterator[Section]:
         parts.append("The data pin all of these down.")
     else:
         parts.append("The example is not an estimate: it is one of the representations that fit.")
-    if any(not each.pinned for each in found):
+    found = [each for each in found if wording.is_informative(each)]
+    if any(not (each.outer.low_closed and each.outer.high_closed) for each in found):
         parts.append("A round bracket marks an end that no representation reaches.")
     if gap := max((each.gap for each in found), default=0):
         parts.append(f'A "within" range is proved, and at most {gap:.2g} too wide at either end.')
+    if record.ranges and len(found) < len(shown):
+        parts.append('To work a range out, ask for it: --range "B | A".')
     if any(isinstance(value, Algebraic) for _, value, _ in shown):
         parts.append("Some of these numbers are irrational; --json has their polynomials.")
     if example.null_events:

@@ -1,18 +1,18 @@
 """What reports say of the theories beside Bayes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from bayescheck.records.subject import FullRecord, Record
 from bayescheck.records.theories import TheoryResult
+from bayescheck.report.citations import comparisons_table
 from bayescheck.report.sections import MOST_ROWS, Grid, Section, cut_short
 from bayescheck.report.wording import bounds_text, counted, listed, number_text, percent
 from bayescheck.subjects.forced import has_forced_ties
 from representations.theories.theory import FITS, NOT_APPLICABLE, UNDECIDED, VIOLATED
 
-Table = Callable[[Record, Iterable[int]], list[str | Grid]]
 MEANINGS = {
     "bayesian": "one prior and one utility, with Bayes' rule",
     "state-dependent": "one prior with Bayes' rule, and a utility for each state",
@@ -26,7 +26,7 @@ _NOT_APPLICABLE = "A capacity gives no meaning to conditional odds, which this d
 _MOST_COLUMNS = 8
 
 
-def theory_sections(record: FullRecord, comparisons_table: Table) -> Iterator[Section]:
+def theory_sections(record: FullRecord) -> Iterator[Section]:
     """The verdicts side by side, then each model and conflict that was asked for."""
     asked = record.explanations
     verdicts = {name: each.verdict for name, each in asked.items()} or record.at_a_glance

@@ -9,9 +9,7 @@ from axioms.preferences.design import Design
 from axioms.registry import AXIOMS
 from axioms.support.numbers import decimal_text, fraction_text
 from bayescheck.records.subject import FullRecord, Record
-from representations.bilinear.proof import Leaf, leaves
 from representations.exact.algebraic import Algebraic, Number
-from representations.theories.bayes.problem import PRIOR
 from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, VIOLATED
 
 if TYPE_CHECKING:
@@ -44,6 +42,8 @@ FAILURES = {
     ),
 }
 TIME_LIMIT_REACHED = "so some work was cut short and another run may differ. Raise --time-limit."
+NOT_WORKED_OUT = "not worked out"
+_TOO_WIDE = 0.1  # at an end, for the whole of [0, 1] to pass as a range that was found
 ABOUT_CHOICES = (
     "The verdict is about choices. It does not show that the chooser's private beliefs break "
     "Bayes' rule."
@@ -94,6 +94,18 @@ def number_text(number: Number) -> str:
     return fraction_text(number)
 
 
+def with_decimal(number: Number) -> str:
+    """A fraction with its decimal beside it, as in "2/3 (0.667)"."""
+    text = number_text(number)
+    return f"{text} ({float(number):.3g})" if "/" in text else text
+
+
+def is_informative(found: "Range") -> bool:
+    """Whether a range says more than that a chance or a utility lies from 0 to 1."""
+    is_trivial = (found.outer.low, found.outer.high) == (0, 1)
+    return found.exact or not is_trivial or found.gap <= _TOO_WIDE
+
+
 def range_text(found: "Range") -> str:
     if found.pinned:
         return "pinned down"
@@ -101,6 +113,8 @@ def range_text(found: "Range") -> str:
         return _interval_text(
             found.outer, number_text(found.outer.low), number_text(found.outer.high)
         )
+    if not is_informative(found):
+        return NOT_WORKED_OUT
     outer, inner = found.outer, found.inner
     low, high = _decimal(outer.low, math.floor), _decimal(outer.high, math.ceil)
     text = f"within {_interval_text(outer, low, high)}"
@@ -126,20 +140,21 @@ def _decimal(number: Number, rounding: Callable[[Fraction], int]) -> str:
 
 def verdict_in_words(record: FullRecord) -> str:
     count = len(record.family)
-    these = "this comparison" if count == 1 else f"all {count:,} comparisons"
+    these = {1: "this comparison", 2: "both comparisons"}.get(count, f"all {count:,} comparisons")
     agent = "expected-utility maximiser who updates by Bayes' rule"
     if record.verdict == BAYESIAN:
         return f"Some {agent} makes {these}."
     if record.verdict == IF_NULL:
         return (
             f"Some {agent} makes {these}, but only one who gave no chance to an event that was "
-            "then "
-            "learned. After such news, Bayes' rule allows any belief."
+            "then learned. After such news, Bayes' rule allows any belief."
         )
     if record.verdict == VIOLATED:
         return f"No {agent} makes {these}."
     known = " No representation without a null event exists." if record.needs_null else ""
-    broken = listed(TITLES[name].lower() for name, found in record.axioms.items() if found.witness)
+    broken = listed(
+        TITLES[name].lower() for name, f in record.axioms.items() if f.status == VIOLATED
+    )
     known += f" The witness against {broken} rules out any." if broken else ""
     return f"The time limit ran out before a verdict was reached.{known}"
 
@@ -180,62 +195,3 @@ def bayes_in_words(check: "EventCheck") -> str:
     if check.case == "satisfied":
         return f"the Bayesian posterior satisfies {own}, which alone would allow other beliefs too."
     return f"null, so the rule is silent; a belief of its own satisfies {own}."
-
-
-def proof_in_words(record: FullRecord) -> str | None:
-    """A refutation in a sentence or two. Only one of a single step can be told whole."""
-    if record.conflict is None:
-        return None
-    proof, family = record.conflict.proof, record.family
-    if not record.proof_is_independent:
-        return (
-            "Z3 found that no real numbers meet these comparisons. There is no independent proof."
-        )
-    if not isinstance(proof, Leaf) or len({event for _, event, _ in proof.comparisons}) != 1:
-        cases = counted(sum(1 for _ in leaves(proof)), "case")
-        return (
-            f"The proof has {cases}. In each, a mixture of these comparisons contradicts what is "
-            "known there."
-        )
-
-    total = sum(abs(weight) for *_, weight in proof.comparisons)
-    sides: tuple[list[str], list[str]] = [], []
-    for index, _, weight in proof.comparisons:
-        each, share = family[index], Fraction(abs(weight), total)
-        for side, name in zip(
-            sides, (each.left, each.right)[:: 1 if weight > 0 else -1], strict=True
-        ):
-            act = name if each.given is None else f"{name} on {each.given}"
-            side.append(act if share == 1 else f"{number_text(share)} × {act}")
-    chosen, rejected = (f" ({' + '.join(side)})" if len(side) <= 8 else "" for side in sides)
-    if len(sides[0]) == 1:
-        text = f"The chosen act{chosen} is"
-    else:
-        weights = "" if chosen else " with the proof's weights"
-        text = f"Mix the chosen acts{chosen}{weights}. The mixture is"
-    other = (
-        f"the rejected act{rejected}"
-        if len(sides[0]) == 1
-        else f"the same mixture of the rejected ones{rejected}"
-    )
-    assumed = family.design.assumptions
-    plain = not assumed.prior and assumed.utility != "linear"
-    if not proof.products:
-        text += (
-            f" the same act as {other}"
-            if plain
-            else f" worth the same as {other} under the assumptions"
-        )
-    else:
-        text += (
-            f" no better than {other} in any state, by the assumed utility"
-            if plain
-            else f" no better than {other} under the assumptions"
-        )
-    if any(family[index].relation == ">" for index, *_ in proof.comparisons):
-        text += ", yet the comparisons make it strictly better."
-    else:
-        text += ", and worse where it counts, yet the comparisons make it at least as good."
-    if any(family.event[index] != PRIOR for index, *_ in proof.comparisons):
-        text += " Off its event, each act is replaced by one and the same prize."
-    return text

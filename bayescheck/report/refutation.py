@@ -1,0 +1,142 @@
+"""Why a conflict is violated: in the user's own terms if it can be said so, and then the proof."""
+
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+
+from axioms.preferences.family import Family
+from axioms.support.numbers import decimal_text
+from bayescheck.records.reasons import MissesBayes, OutsideHull, Revealed
+from bayescheck.records.subject import FullRecord
+from bayescheck.report.citations import comparisons_table
+from bayescheck.report.sections import Section
+from bayescheck.report.wording import TITLES, counted, number_text
+from representations.bilinear.proof import Leaf, leaves
+
+_MOST_TERMS = 8  # on a side of a mixture that is written out
+
+
+def conflict_sections(record: FullRecord) -> Iterator[Section]:
+    if record.conflict is None:
+        return
+    numbers = record.conflict.comparisons
+    minimal = "each is needed" if record.conflict.minimal else "--minimal may find fewer"
+    title = f"Conflict: these alone are violated ({minimal})"
+    if len(numbers) == 1:
+        title = "Conflict: this alone is violated"
+    told = [
+        f"{'This is' if len(numbers) == 1 else 'These are'} the witness against "
+        f"{TITLES[name].lower()}, above."
+        for name, finding in record.axioms.items()
+        if finding.status == "violated"
+        and finding.witness
+        and set(finding.witness.comparisons) == set(numbers)
+    ]
+    reasons = filter(None, (reason_in_words(record), *told[:1], proof_in_words(record)))
+    yield Section(title, [*comparisons_table(record, numbers), *reasons])
+
+
+def reason_in_words(record: FullRecord) -> str | None:
+    if isinstance(record.reason, MissesBayes):
+        return _misses_bayes(record.reason)
+    return _outside_hull(record.reason) if record.reason else None
+
+
+def proof_in_words(record: FullRecord) -> str | None:
+    """A refutation in a sentence or two. Only one of a single step can be told whole."""
+    if record.conflict is None:
+        return None
+    proof = record.conflict.proof
+    if not record.proof_is_independent:
+        return (
+            "Z3 found that no real numbers meet these comparisons. There is no independent proof."
+        )
+    if isinstance(proof, Leaf) and len({event for _, event, _ in proof.comparisons}) == 1:
+        return _mixture(proof, record.family)
+    cases = sum(1 for _ in leaves(proof))
+    return (
+        "In the proof, a mixture of these comparisons contradicts the assumptions."
+        if cases == 1
+        else f"The proof has {counted(cases, 'case')}. In each, what is known there contradicts "
+        "itself or a mixture of these comparisons."
+    )
+
+
+def _misses_bayes(reason: MissesBayes) -> str:
+    belief, bayes = reason.belief, reason.bayes
+    when = f" given {belief.given}" if belief.given else ""
+    if belief.said is not None:
+        said, right = _percentages(belief.said, bayes)
+        is_stated = belief.low < belief.high
+        text = f"{'Said' if is_stated else 'This amounts to a chance of'} {said} for {reason.event}"
+    else:
+        is_over = bayes <= belief.low
+        end = belief.low if is_over else belief.high
+        said, right = _percentages(end, bayes)
+        sides = ("below", "above") if end == bayes else ("of at most", "of at least")
+        text = f"This takes a chance {sides[is_over]} {said} for {reason.event}"
+    source = "Bayes' rule gives" if reason.follows_news else "the known odds give"
+    if reason.prior is not None:
+        source = f"from their own prior of {_percentages(reason.prior)[0]}, {source}"
+    return f"{text}{when}; {source} {right}."
+
+
+def _outside_hull(reason: OutsideHull) -> str:
+    def chance(belief: Revealed) -> str:
+        if belief.said is not None:
+            return _percentages(belief.said)[0]
+        return " to ".join(_percentages(belief.low, belief.high))
+
+    *others, last = map(chance, reason.posteriors)
+    *news, last_news = (str(each.given) for each in reason.posteriors)
+    return (
+        f"The prior, {chance(reason.prior)}, lies outside its posteriors, {', '.join(others)} and "
+        f"{last}. These are the chances of {reason.event} before and after learning "
+        f"{', '.join(news)} or {last_news}, just one of which is true. By Bayes' rule, a prior is "
+        "an average of its posteriors."
+    )
+
+
+def _percentages(*chances: Fraction) -> list[str]:
+    """To one decimal place, or to as many as keep them apart from each other, 0 and 100%."""
+    distinct, places = {*chances, Fraction(0), Fraction(1)}, 1
+    while places < 16 and len({round(100 * each, places) for each in distinct}) < len(distinct):
+        places += 1
+    return [f"{decimal_text(round(100 * each, places))}%" for each in chances]
+
+
+def _mixture(leaf: Leaf, family: Family) -> str:
+    """The weighted comparisons rank one mixture over another, which the assumptions forbid."""
+    total = sum(abs(weight) for *_, weight in leaf.comparisons)
+    used = [(family[index], weight) for index, _, weight in leaf.comparisons]
+    sides: tuple[Counter[str], Counter[str]] = Counter(), Counter()
+    for each, weight in used:
+        names = (each.left, each.right) if weight > 0 else (each.right, each.left)
+        for side, name in zip(sides, names, strict=True):
+            side[f"{name} on {each.given}" if each.given and len(used) > 1 else name] += abs(weight)
+    first, second = (
+        " + ".join(
+            act if weight == total else f"{number_text(Fraction(weight, total))} × {act}"
+            for act, weight in side.items()
+        )
+        for side in sides
+    )
+    if max(map(len, sides)) > _MOST_TERMS:
+        first, second = "a mixture of one side of each", "the same mixture of their other sides"
+    elif len(used) > 1:
+        first, second = f"({first})", f"({second})"
+
+    relations = {each.relation for each, _ in used}
+    rank = "better than" if ">" in relations else "at least as good as"
+    rank = "exactly as good as" if relations == {"~"} else rank
+    assumed = family.design.assumptions
+    is_physical = not (leaf.products or assumed.prior) and assumed.utility != "linear"
+    truth = "it is no better" if ">" in relations else "it is worse"
+    truth = truth if leaf.products else "they are worth the same"
+    truth = "they pay the same" if is_physical else f"under the assumptions {truth}"
+    if len(used) == 1:
+        when = f"given {used[0][0].given}, " if used[0][0].given else ""
+        return f"The proof: {when}it makes {first} {rank} {second}, yet {truth}."
+    splices = ' An act "on" an event pays one fixed prize off it.'
+    text = f"The proof: mixed together, these make {first} {rank} {second}, yet {truth}."
+    return text + splices * any(each.given for each, _ in used)
