@@ -19,19 +19,19 @@ from representations.bilinear.cone import Cone, ray
 from representations.bilinear.descent import Iterate, descend, first_guess
 from representations.bilinear.problem import BilinearProblem, Found, Solution
 from representations.bilinear.proof import Refutation
-from representations.bilinear.relaxation import rank_one, relax
+from representations.bilinear.relaxation import rank_one, refuted_alone, relax
 from representations.bilinear.rounding import rational_point
 from representations.bilinear.system import Point, System
 from representations.exact.algebraic import is_rational
 from representations.exact.budget import Budget, Exhausted
-from representations.exact.sampling import BATCH, generate_rows, spread
+from representations.exact.sampling import BATCH, GOLDEN_RATIO, generate_rows, spread
 from representations.exact.threads import one_thread
 
 # Only speed rests on these.
 _MOST_BATCHES = 3  # that join a sample on the word of a descent that does not even fit it
 _FEW_ROWS = 24  # so few, and mostly ties, are best left to deduction
-_SMALL_RELAXATION = 150_000  # rows times unknowns squared, below which it costs less than a descent
-_BINDING = 4  # rows for each unknown; random ones have no solution from 2 on (Cover, 1965)
+_SMALL_RELAXATION = 30  # unknowns, up to which it costs less than a descent
+_BINDING = 5  # rows for each unknown; random ones have no solution from 2 on (Cover, 1965)
 _PART_WORK = 30_000  # for cases on a small part, which is about what the whole's first cases cost
 _MOST_ENTRIES = 2_000_000  # in a batch of rows, so that memory fits the job
 
@@ -151,8 +151,14 @@ class _JointSearch(Generic[Found]):
     def _by_floats(self, system: System, ties: int) -> Solution | Refutation | Array | None:
         # A small relaxation costs less than a descent, and starts one well. Ties make it small.
         room = max(1, system.flat.shape[1] - ties)
-        relax_first = self.start is None and len(system.rows) * room**2 < _SMALL_RELAXATION
-        relaxed = relax(system, self.budget) if relax_first else None
+        is_first = self.start is None
+        some, relaxed = None, None
+        if is_first and room <= _SMALL_RELAXATION:
+            some = system
+            if len(system.rows) > _BINDING * system.flat.shape[1] + ties:
+                scattered = np.arange(len(system.rows)) * GOLDEN_RATIO % 1
+                some = _ties_and(system, scattered - refuted_alone(system))
+            relaxed = relax(some, self.budget)
         if isinstance(relaxed, Refutation):
             return relaxed
         start = self.start or (
@@ -167,10 +173,12 @@ class _JointSearch(Generic[Found]):
             point = rational_point(system, found, self.budget)
             return None if point is None else system.solution(point)
         # A first sample is seldom enough to refute, until it has the rows that its descent fails.
-        if more.size and (found.fits or len(system.rows) <= self.batch + ties):
+        if more.size and (found.fits or is_first):
             return more
-        if not relax_first and (refuted := self._relax_binding(system, found)):
-            return refuted
+        if some is not system:
+            relaxed = relax(_ties_and(system, found.values[: len(system.rows)]), self.budget)
+            if isinstance(relaxed, Refutation):
+                return relaxed
         return more if more.size and len(system.rows) < _MOST_BATCHES * self.batch else None
 
     def _relax_part(self, part: BilinearProblem[Found]) -> Refutation | None:
@@ -200,12 +208,12 @@ class _JointSearch(Generic[Found]):
             return outcome if isinstance(outcome, Refutation) else None
         return None
 
-    def _relax_binding(self, system: System, found: Iterate) -> Refutation | None:
-        """The relaxation of the rows that the descent came nearest to failing."""
-        values = np.where(system.relations == TIE, -np.inf, found.values[: len(system.rows)])
-        kept = np.sort(np.argsort(values, kind="stable")[: _BINDING * system.flat.shape[1]])
-        relaxed = relax(system.only(kept), self.budget)
-        return relaxed if isinstance(relaxed, Refutation) else None
+
+def _ties_and(system: System, ranks: Array) -> System:
+    """The system's ties, and as many of its lowest-ranked rows as a refutation should need."""
+    is_tie = system.relations == TIE
+    count = _BINDING * system.flat.shape[1] + np.count_nonzero(is_tie)
+    return system.only(np.sort(np.where(is_tie, -np.inf, ranks).argsort(kind="stable")[:count]))
 
 
 def first_sample(problem: BilinearProblem[Any], size: int = BATCH) -> Array:

@@ -14,7 +14,7 @@ from axioms.support.arrays import Array
 Answer = TypeVar("Answer")
 
 BATCH = 240  # rows; a smaller solve costs little less than this one, so only speed rests on it
-_GOLDEN_RATIO = 0.6180339887498949
+GOLDEN_RATIO = 0.6180339887498949
 
 
 def generate_rows(
@@ -39,5 +39,5 @@ def spread(rows: Array, size: int = BATCH) -> Array:
     if len(rows) <= size:
         return rows
     chosen = np.zeros(len(rows), dtype=bool)
-    chosen[(np.arange(size) * _GOLDEN_RATIO % 1 * len(rows)).astype(np.int64)] = True
+    chosen[(np.arange(size) * GOLDEN_RATIO % 1 * len(rows)).astype(np.int64)] = True
     return rows[chosen]

@@ -24,7 +24,7 @@ from representations.theories.assumed import prior_cone, utility_cone
 
 _FEW_STATES = 12  # up to here, looking for states to merge costs more than it saves
 _FEW_ROWS = 100  # at one event; more are quicker by a search than one at a time
-_MANY_ROWS = 100  # fewer are solved whole in about the time that one event would take
+_MANY_ROWS = 300  # fewer are solved whole in about the time that one event would take
 _CACHED_STATES = 128  # a cone on more may take megabytes
 PRIOR = 0  # the prior is the belief of event 0, Ω
 UTILITY = -1

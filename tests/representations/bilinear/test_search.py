@@ -17,6 +17,8 @@ from representations.bilinear import cases
 from representations.exact import linear
 from representations.exact.budget import Budget
 from representations.theories.bayes.findings import findings
+from representations.theories.bayes.problem import Problem
+from representations.theories.bayes.verdict import decide
 from tests.helpers import square_root_of_a_half, urn
 from tests.simulated import Kind, complete, kinds, simulate
 
@@ -179,3 +181,8 @@ def test_a_price_list_conflict_across_events():
         bayescheck.check(family.subset(some)).verdict == "bayesian"
         for some in combinations(range(1, 5), 3)
     )
+
+
+def test_a_sample_that_gains_only_ties_is_still_refuted():
+    family = complete(400, reverse=30, states=6, outcomes=4)
+    assert decide(Problem.of(family), Budget(work=400_000)).verdict == "violated"
