@@ -20,6 +20,7 @@ from axioms.support.arrays import Array, ranges
 from axioms.support.relation import STRICT, WEAK
 from bayescheck.subjects.subject import Subject
 from representations.bilinear.proof import comparisons_used
+from representations.exact.bitsets import packed
 from representations.exact.budget import Budget
 from representations.theories.assumed import prior_cone
 from representations.theories.bayes.problem import Problem
@@ -54,7 +55,7 @@ class Precedents:
         if decision.verdict == VIOLATED and decision.proof:
             self._conflicts.append(_mask(np.array(comparisons_used(decision.proof), dtype=int)))
         if decision.verdict == BAYESIAN and decision.solution:
-            self._failures.append(_mask(everything[decision.solution.fails(family, everything)]))
+            self._failures.append(packed(decision.solution.fails(family, everything)))
         return decision.verdict
 
     @cached_property
@@ -138,4 +139,4 @@ def _with_free_prior(assumed: Assumptions) -> Assumptions:
 def _mask(rows: Array) -> int:
     flags = np.zeros(rows.max(initial=0) + 1, dtype=bool)
     flags[rows] = True
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+    return packed(flags)

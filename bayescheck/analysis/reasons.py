@@ -59,7 +59,9 @@ def _beliefs(subject: Subject, conflict: list[int]) -> _Beliefs:
             return {}
         said = bounds.low if reply.stated is None and bounds.low == bounds.high else reply.stated
         beliefs[events[given]] = (
-            Revealed(events.names[given] if given else None, *bounds, said),
+            Revealed(
+                events.names[given] if given else None, *bounds, said, reply.stated is not None
+            ),
             odds,
         )
         about.add(odds.event)

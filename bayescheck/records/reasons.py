@@ -15,6 +15,7 @@ class Revealed:
     low: Fraction
     high: Fraction
     said: Fraction | None
+    is_stated: bool
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,8 @@ def _misses_bayes(reason: MissesBayes) -> str:
     when = f" given {belief.given}" if belief.given else ""
     if belief.said is not None:
         said, right = _percentages(belief.said, bayes)
-        is_stated = belief.low < belief.high
-        text = f"{'Said' if is_stated else 'This amounts to a chance of'} {said} for {reason.event}"
+        verb = "Said" if belief.is_stated else "This amounts to a chance of"
+        text = f"{verb} {said} for {reason.event}"
     else:
         is_over = bayes <= belief.low
         end = belief.low if is_over else belief.high

@@ -1,29 +1,49 @@
-"""Verdicts for a whole study from one graph, when only sure outcomes are compared."""
+"""Verdicts and distances for a whole study from one graph, when only sure outcomes are compared."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from axioms.support.arrays import ranges
-from bayescheck.subjects.subject import Subject
+from bayescheck.analysis.analysis import Analysis
+from representations.diagnostics.distance import Distance, ranking_distances
+from representations.exact.budget import WORK_PER_SECOND, Budget
 from representations.theories.bayes.rankings import as_outcomes, have_rankings
 from representations.theories.bayes.verdict import BAYESIAN, VIOLATED
 
+_QUICK = WORK_PER_SECOND / 200  # a distance that takes more is left to the subject's own turn
+_NO_DISTANCE = Distance(0, 0, [])
 
-def verdicts_by_ranking(subjects: list[Subject]) -> list[str]:
-    """The verdicts of subjects who share a design and a book, or none if beliefs matter."""
-    first, count = subjects[0], len(subjects)
-    book, preset = first.book, np.reshape(first.preset, (-1, 4)).astype(np.int32)
-    links = np.concatenate([book.links, preset])
-    outcomes = as_outcomes(first.design, links[:, [0, 2]])
+
+def settle_by_ranking(analyses: Sequence[Analysis], with_distances: bool) -> None:
+    """Fill in what needs no beliefs. The subjects share a design and a book."""
+    first, count = analyses[0].subject, len(analyses)
+    design, book, preset = first.design, first.book, np.reshape(first.preset, (-1, 4))
+    # The design's own comparisons are pages after the book's, which everyone starts with.
+    links = np.concatenate([book.links, preset.astype(np.int32)])
+    outcomes = as_outcomes(design, links[:, [0, 2]])
     if outcomes is None:
-        return []
-    codes = np.concatenate([subject.codes for subject in subjects])
-    owners = np.repeat(np.arange(count), [len(subject.codes) for subject in subjects])
-    used = book.starts[codes]
-    if book.sizes.max() > 1:
-        owners, used = np.repeat(owners, book.sizes[codes]), ranges(used, book.sizes[codes])
-    if len(preset):
-        everyone, own = np.indices((count, len(preset))).reshape(2, -1)
-        owners, used = np.append(owners, everyone), np.append(used, len(book.links) + own)
+        return
+    own = len(book) + np.arange(len(preset))
+    pages = [analysis.subject.codes for analysis in analyses]
+    pages = [np.append(own, each) for each in pages] if len(own) else pages
+    codes, owners = np.concatenate(pages), np.repeat(np.arange(count), list(map(len, pages)))
+    sizes = np.append(book.sizes, np.ones_like(own))
+    used, answers = (np.cumsum(sizes) - sizes)[codes], np.arange(len(codes))
+    if sizes.max() > 1:
+        answers = np.repeat(answers, sizes[codes])
+        owners, used = owners[answers], ranges(used, sizes[codes])
     better, worse = outcomes.astype(np.int32).T
-    passes = have_rankings(first.design, owners, better[used], links[:, 1][used], worse[used])
-    return [BAYESIAN if each else VIOLATED for each in passes.tolist()]
+    passes = have_rankings(design, owners, better[used], links[:, 1][used], worse[used])
+    for analysis, is_bayesian in zip(analyses, passes.tolist(), strict=True):
+        analysis.verdict = BAYESIAN if is_bayesian else VIOLATED
+        if is_bayesian:
+            analysis.distance = _NO_DISTANCE
+    if with_distances and not passes.all():
+        violated, kept = [analyses[i] for i in np.flatnonzero(~passes).tolist()], ~passes[owners]
+        places = (np.cumsum(~passes) - 1)[owners[kept]]
+        budgets = (Budget(work=min(_QUICK, each.clock.work / 2)) for each in violated)
+        found = ranking_distances(design, links[used[kept]], places, answers[kept], budgets)
+        for analysis, distance in zip(violated, found, strict=True):
+            if distance.exact:
+                analysis.distance = distance

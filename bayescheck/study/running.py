@@ -28,7 +28,7 @@ from bayescheck.report.study_outline import study_outline
 from bayescheck.report.subject_table import subject_csv, subject_row
 from bayescheck.report.text import outline_text
 from bayescheck.study.answers import answers_of
-from bayescheck.study.rankings import verdicts_by_ranking
+from bayescheck.study.rankings import settle_by_ranking
 from bayescheck.study.summary import summarise
 from bayescheck.study.treatments import compare_arms
 from bayescheck.study.workers import Task, cores, on_cores, on_executor
@@ -81,9 +81,8 @@ class Results(Sequence[Result]):
             if key not in analyses:
                 analyses[key] = Analysis(subject, Clock(clock.seconds_left, clock.work), pool)
             self._results.append(Result(subject, analyses[key], request))
-        verdicts = verdicts_by_ranking(study.subjects) if is_shared else ()
-        for result, verdict in zip(self._results, verdicts, strict=False):
-            result.analysis.verdict = verdict
+        if is_shared:
+            settle_by_ranking(list(analyses.values()), request.distance)
         self._finished: dict[Task, set[Analysis]] = {}
         self._set_up()
 
