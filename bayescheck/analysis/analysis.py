@@ -3,10 +3,11 @@
 Each has its own allowance of work, so none depends on which others were done before it.
 """
 
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from representations.diagnostics.conflict import Conflict, near_miss, shrink
 from representations.diagnostics.distance import Distance, distance
 from representations.diagnostics.simplest import simplest
 from representations.diagnostics.updating import Updating, updating
-from representations.exact.budget import WORK_PER_SECOND, Exhausted
+from representations.exact.budget import WORK_PER_SECOND, Budget, Exhausted
 from representations.theories.bayes import ladder
 from representations.theories.bayes.findings import findings
 from representations.theories.bayes.problem import Problem, Solution
@@ -36,6 +37,8 @@ from representations.theories.bayes.verdict import BAYESIAN, UNDECIDED, VIOLATED
 
 if TYPE_CHECKING:
     from representations.symbolic.events import EventCheck
+
+Found = TypeVar("Found")
 
 # No verdict rests on these. They bound work that only makes an answer nicer.
 _POLISHING = 2 * WORK_PER_SECOND
@@ -60,9 +63,14 @@ class Analysis:
         self.subject, self.clock, self._shared = subject, clock, pool
         self._pages = subject.codes  # a copy of the subject numbers its pages anew
         self.under_theories: dict[Any, Any] = {}  # what `OtherTheories` has worked out
-        self._queries: dict[tuple[tuple[str, ...], tuple[str, ...]], Queries] = {}
-        self._noise: dict[tuple[float, bool, float | None], Noise] = {}
-        self._confidence_sets: dict[float, Ranges | None] = {}
+        self._memo: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, work: float, compute: Callable[[Budget], Found]) -> Found:
+        """Do work that depends on options, which the key names, unless it has been done."""
+        if key not in self._memo:
+            with self.clock.spending(work) as budget:
+                self._memo[key] = compute(budget)
+        return self._memo[key]
 
     def progress(self) -> dict[str, Any]:
         """All that has been worked out, for the twin in another process to `adopt`."""
@@ -122,10 +130,9 @@ class Analysis:
         return self._identified.ranges() if self._identified else None
 
     def queries(self, ranges: tuple[str, ...], comparisons: tuple[str, ...]) -> Queries:
-        if (ranges, comparisons) not in self._queries:
-            answers = queries.answer(self._identified, ranges, comparisons)
-            self._queries[ranges, comparisons] = answers
-        return self._queries[ranges, comparisons]
+        if (key := ("queries", ranges, comparisons)) not in self._memo:
+            self._memo[key] = queries.answer(self._identified, ranges, comparisons)
+        return self._memo[key]
 
     @cached_property
     def distance(self) -> Distance:
@@ -145,30 +152,28 @@ class Analysis:
 
     def noise(self, confidence: float, distance: bool = False, rate: float | None = None) -> Noise:
         """The test on repeats and, with the `distance`, the bound on the error rate."""
-        key = confidence, distance, rate
-        if key not in self._noise:
-            known = (self.noise(confidence), self.distance) if distance else None
-            with self.clock.spending(self.clock.work / 2) as budget:
-                self._noise[key] = (
-                    beyond_noise(self.subject, budget, confidence)
-                    if known is None
-                    else with_distance(known[0], self.subject, known[1], budget, rate)
-                )
-        return self._noise[key]
+        work = self.clock.work / 2
+        found = self.once(
+            ("noise", confidence),
+            work,
+            lambda budget: beyond_noise(self.subject, budget, confidence),
+        )
+        if not distance:
+            return found
+        joined = partial(with_distance, found, self.subject, self.distance, error_rate=rate)
+        return self.once(("error rate", confidence, rate), work, joined)
 
     def confidence_sets(self, confidence: float) -> Ranges | None:
         """The ranges of one person's established comparisons, if those are Bayesian."""
         test = self.noise(confidence).repeats
         if not test.family or test.voters > 1 or test.verdict in (VIOLATED, UNDECIDED):
             return None
-        if confidence not in self._confidence_sets:
+        if (key := ("confidence sets", confidence)) not in self._memo:
             with self.clock.spending(self.clock.work / 6) as budget:
                 decision = decide(Problem.of(test.family), budget)
             found = Identified(test.family, decision, self.clock)
-            self._confidence_sets[confidence] = (
-                found.ranges() if decision.verdict == BAYESIAN else None
-            )
-        return self._confidence_sets[confidence]
+            self._memo[key] = found.ranges() if decision.verdict == BAYESIAN else None
+        return self._memo[key]
 
     @cached_property
     def if_tied(self) -> IfTied | None:

@@ -15,15 +15,18 @@ _QUICK = WORK_PER_SECOND / 200  # a distance that takes more is left to the subj
 _NO_DISTANCE = Distance(0, 0, [])
 
 
-def settle_by_ranking(analyses: Sequence[Analysis], with_distances: bool) -> None:
-    """Fill in what needs no beliefs. The subjects share a design and a book."""
+def settle_by_ranking(analyses: Sequence[Analysis], with_distances: bool) -> list[Analysis]:
+    """Fill in what needs no beliefs, for subjects who share a design and a book.
+
+    Returns the analyses that now have their verdict and, if it is wanted, their distance.
+    """
     first, count = analyses[0].subject, len(analyses)
     design, book, preset = first.design, first.book, np.reshape(first.preset, (-1, 4))
     # The design's own comparisons are pages after the book's, which everyone starts with.
     links = np.concatenate([book.links, preset.astype(np.int32)])
     outcomes = as_outcomes(design, links[:, [0, 2]])
     if outcomes is None:
-        return
+        return []
     own = len(book) + np.arange(len(preset))
     pages = [analysis.subject.codes for analysis in analyses]
     pages = [np.append(own, each) for each in pages] if len(own) else pages
@@ -47,3 +50,4 @@ def settle_by_ranking(analyses: Sequence[Analysis], with_distances: bool) -> Non
         for analysis, distance in zip(violated, found, strict=True):
             if distance.exact:
                 analysis.distance = distance
+    return [each for each in analyses if not with_distances or "distance" in vars(each)]

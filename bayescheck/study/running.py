@@ -81,9 +81,10 @@ class Results(Sequence[Result]):
             if key not in analyses:
                 analyses[key] = Analysis(subject, Clock(clock.seconds_left, clock.work), pool)
             self._results.append(Result(subject, analyses[key], request))
+        settled = []
         if is_shared:
-            settle_by_ranking(list(analyses.values()), request.distance)
-        self._finished: dict[Task, set[Analysis]] = {}
+            settled = settle_by_ranking(list(analyses.values()), request.distance)
+        self._finished: dict[Task, set[Analysis]] = {_VERDICT: set(settled)}
         self._set_up()
 
     def _set_up(self) -> None:
@@ -120,6 +121,10 @@ class Results(Sequence[Result]):
                     self._reached += 1
                 self._pending = pending if self._reached < len(self) else None
         return self._results[places]
+
+    def __iter__(self) -> Iterator[Result]:
+        is_done = self._finished[_VERDICT].issuperset(r.analysis for r in self._results)
+        return iter(self._results) if is_done else map(self.__getitem__, range(len(self)))
 
     def stream(self, wanted: Iterable[str] = ()) -> Iterator[Result]:
         """The results in order, with these of their attributes worked out on all cores too."""

@@ -56,7 +56,8 @@ def _column(cells: Any) -> Column:
     try:
         if hasattr(cells, "factorize"):
             codes, values = cells.factorize()
-            distinct: list[Any] = [None, *values.to_numpy()]
+            array = values.to_numpy()  # a 32-bit float must stay one, as below
+            distinct: list[Any] = [None, *(array.tolist() if array.dtype.kind == "i" else array)]
             return Column(codes + 1, distinct).take(slice(None)).mapped(cell_text)
         if hasattr(cells, "to_numpy"):
             # Through NumPy a 32-bit float stays one, and so keeps the decimal that it stands for.

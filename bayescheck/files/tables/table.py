@@ -255,6 +255,8 @@ def folded(name: str) -> str:
 def cell_text(cell: Any) -> str:
     if type(cell) is str and cell.isalnum() and cell.isascii():  # by far the commonest
         return cell
+    if type(cell) is int:
+        return str(cell)
     cell = float(cell) if isinstance(cell, FloatText) else cell
     if isinstance(cell, float | np.floating):
         return (
