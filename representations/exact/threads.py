@@ -13,11 +13,11 @@ _FEW_ENTRIES = 2000  # BLAS starts no threads for so few
 
 
 @cache
-def _controller() -> Any:
+def _libraries() -> list[Any]:
     import scipy.linalg  # noqa: F401 - its BLAS must be loaded to be found
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 class _Limit:
@@ -29,14 +29,18 @@ class _Limit:
     def __enter__(self) -> None:
         with self._lock:
             if not self._searches:
-                self._limiter = _controller().limit(limits=1, user_api="blas")
+                found = ((library, library.num_threads) for library in _libraries())
+                self._changed = [(library, threads) for library, threads in found if threads != 1]
+                for library, _ in self._changed:
+                    library.set_num_threads(1)
             self._searches += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._searches -= 1
             if not self._searches:
-                self._limiter.restore_original_limits()
+                for library, threads in self._changed:
+                    library.set_num_threads(threads)
 
 
 _LIMIT = _Limit()
