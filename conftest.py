@@ -15,8 +15,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def folder_for_a_page(request):
-    """A manual page's snippets run beside the examples and the files that the page shows."""
-    if request.path.suffix == ".md":
+    """Snippets, in the manual or a docstring, run beside the examples and the files shown."""
+    if isinstance(request.node, pytest.DoctestItem):
         folder = request.getfixturevalue("tmp_path")
         lay_out(request.path, folder)
         request.getfixturevalue("monkeypatch").chdir(folder)

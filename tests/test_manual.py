@@ -2,11 +2,11 @@
 
 import doctest
 import re
+import runpy
 import shlex
 
 import pytest
 
-import bayescheck
 from bayescheck.cli import main
 from bayescheck.cli.check import EXIT_STATUS
 from tests.helpers import run
@@ -47,18 +47,13 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_reference_has_every_public_name_and_option():
-    api, command = (
-        (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("api.md", "command.md")
-    )
-    assert [
-        name
-        for name in bayescheck.__all__
-        if f"`{name}" not in api or not getattr(bayescheck, name)
-    ] == []
-    options = {
-        option.opts[0]
-        for name in ("check", "power", "verify")
-        for option in main.commands[name].params
-    }
-    assert [option for option in options if option.startswith("--") and option not in command] == []
+def test_the_python_reference_is_up_to_date():
+    made = runpy.run_path(str(ROOT / "docs" / "make_api.py"))["page"]()
+    assert (ROOT / "docs" / "api.md").read_text(encoding="utf-8") == made, "python docs/make_api.py"
+
+
+def test_the_manual_has_every_option():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    commands = (command for name, command in main.commands.items() if name != "diffusion")
+    options = {max(option.opts, key=len) for command in commands for option in command.params}
+    assert [option for option in options if option.startswith("--") and option not in manual] == []

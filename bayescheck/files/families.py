@@ -25,7 +25,14 @@ _KEYS = (*DESIGN_KEYS, "comparisons", "signals", "columns", "questions", "lists"
 
 
 def load(path: FilePath) -> Family:
-    """The family in a TOML or JSON file. Raises InputError, with the place and the cause."""
+    """The family in a file. Raises InputError, with the place and the cause.
+
+    Args:
+        path: A TOML or JSON file with states, outcomes and comparisons.
+
+    >>> print(load("examples/monty-hall.toml")[0])
+    door_1 ~ door_2
+    """
     with located(os.fspath(path)):
         data = read_design_file(path)
         design = design_from(data)
@@ -74,7 +81,16 @@ def design_from(data: Mapping[str, Any]) -> Design:
 
 
 def save(family: Family, path: FilePath) -> None:
-    """Write a family as JSON if the name ends in .json, else as TOML."""
+    """Write a family, with its design, so that `load` gives it back.
+
+    Args:
+        family: The comparisons.
+        path: The file: JSON if the name ends in .json, else TOML.
+
+    >>> save(load("examples/monty-hall.toml"), "monty.json")
+    >>> len(load("monty.json"))
+    3
+    """
     if Path(path).suffix.lower() == ".json":
         write_file(path, json.dumps(to_data(family), indent=1, ensure_ascii=False) + "\n")
     else:
