@@ -1,11 +1,17 @@
 """`check(family).verdict` against the better of SCIP and Z3, on simulated families.
 
-python benchmarks/solvers.py [SEED]     (about twelve minutes, nearly all of it the peers')
+python benchmarks/solvers.py [--seed N] [--peers FILE] [--limit SECONDS] [--reports]
+
+The peers take about ten minutes. With --peers their times are kept in that file and read from it
+next time, which is fair only on the same machine; the rest takes under a minute.
 """
 
+import argparse
+import json
 import sys
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from statistics import geometric_mean
 
 import peers
@@ -13,8 +19,6 @@ from timing import duration, print_table, timed
 
 import bayescheck
 from tests.simulated import AGENTS, SIZES, Kind, kinds, simulate
-
-LIMIT = 10
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,11 @@ class Run:
     peer_agrees: bool | None
 
 
-def best_peer(family):
+def best_peer(family, limit):
     """The quickest of all set-ups. Each gets no longer than the best so far has needed."""
     set_ups = [partial(peers.scip, normalised=True), peers.smt]
     set_ups += [peers.scip] * (family.design.order is None)
-    best = None, LIMIT
+    best = None, limit
     for set_up in set_ups:
         answer, seconds = set_up(family, best[1])
         if answer is not None and seconds < best[1]:
@@ -45,12 +49,22 @@ def best_peer(family):
     return best
 
 
-def run(kind, seed):
-    family = simulate(kind, seed)
+def remembered_peer(kind, family, options):
+    path, key = options.peers, f"{kind}, seed {options.seed}, limit {options.limit}"
+    known = json.loads(path.read_text()) if path and path.exists() else {}
+    if key not in known:
+        known[key] = best_peer(family, options.limit)
+        if path:
+            path.write_text(json.dumps(known, indent=1))
+    return known[key]
+
+
+def run(kind, options):
+    family = simulate(kind, options.seed)
     result, ours = timed(lambda: bayescheck.check(family))
-    report = timed(lambda: str(bayescheck.check(family)), repeats=1)[1]
+    report = timed(lambda: str(bayescheck.check(family)), repeats=1)[1] if options.reports else 0
     verified = bool(bayescheck.verify_proof(family, result.proof))
-    answer, peer = best_peer(family)
+    answer, peer = remembered_peer(kind, family, options)
     agrees = None if answer is None else answer == (result.verdict == "bayesian")
     print(
         kind,
@@ -71,9 +85,9 @@ def summary(name, runs):
     return name, len(runs), duration(ours), duration(peer), f"{peer / ours:.0f}×", timeouts, losses
 
 
-def main(seed=11):
-    run(kinds()[0], seed + 1)  # imports are not part of anyone's time
-    runs = [run(kind, seed) for kind in kinds()]
+def main(options):
+    str(bayescheck.check(simulate(kinds()[0], 0)))  # imports are not part of anyone's time
+    runs = [run(kind, options) for kind in kinds()]
     groups = {"all": runs}
     groups |= {
         "×".join(map(str, s)): [r for r in runs if r.kind.comparisons == s[2]] for s in SIZES
@@ -102,6 +116,8 @@ def main(seed=11):
     )
     print(f"The better peer's answer was wrong on {sum(r.peer_agrees is False for r in runs)}.")
     print(f"Slowest verdict: {duration(max(r.ours for r in runs))}.")
+    if not options.reports:
+        return
     for name, group in (("violated", refuted), ("bayesian", [r for r in runs if r not in refuted])):
         times = [r.report for r in group]
         print(
@@ -111,4 +127,9 @@ def main(seed=11):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--seed", type=int, default=11)
+    parser.add_argument("--peers", type=Path, help="a file that keeps the peers' times")
+    parser.add_argument("--limit", type=float, default=10.0, help="seconds for a peer")
+    parser.add_argument("--reports", action="store_true", help="also time the whole text report")
+    main(parser.parse_args())
