@@ -28,9 +28,7 @@ def timed(function, *arguments, **options):
 
 
 def accusations(seeds):
-    print(
-        "| A Bayesian who | Accused by `audit_agent` | At confidence 0.5 | By `elicit` | Inconclusive |"
-    )
+    print("| A Bayesian who | `audit_agent` | At confidence 0.5 | `elicit` | Inconclusive |")
     print("|---|---|---|---|---|")
     for name, make in agents.NOISY.items():
         verdicts = [

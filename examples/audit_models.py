@@ -2,19 +2,14 @@
 
 from fractions import Fraction
 
+from axioms.registry import AXIOMS, UPDATING_AXIOMS
 from bayescheck import find_counterexample
 from bayescheck.audit.transcript import describe
 from representations import models
 
-COLUMNS = {
-    "ordering": "Ordering",
-    "monotonicity": "Monotonicity",
-    "independence": "Independence",
-    "constant_act_consistency": "Constant-act consistency",
-    "consequentialism": "Consequentialism",
-    "dynamic_consistency": "Dynamic consistency",
-    "narrow_dynamic_consistency": "Its narrow form",
-}
+STATIC = [name for name in AXIOMS if name not in UPDATING_AXIOMS]
+COLUMNS = {name: AXIOMS[name] for name in (*STATIC, *UPDATING_AXIOMS)}
+COLUMNS["narrow_dynamic_consistency"] = "Its narrow form"
 
 TASTES = {"lose": 0, "draw": "1/2", "win": 1}
 PRIOR = {"red": "1/3", "black": "1/3", "yellow": "1/3"}

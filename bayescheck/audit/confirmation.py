@@ -46,11 +46,14 @@ class Referee:
         """The queries that the next attempt takes if the agent never slips."""
         return comparisons * SignTest().wins_needed(self.level * share_of_level(self.attempts + 1))
 
-    def repeats(self, answers: Iterable[Answer]) -> bool:
-        """Whether the agent gives each answer again with the sides swapped. It proves nothing."""
-        answers = list(answers)
-        signs = self.respondent.ask([answer.query.swapped() for answer in answers], "retest")
-        return signs == [-answer.sign for answer in answers]
+    def repeats(self, answers: Iterable[Answer], *, swapped: bool = True) -> bool:
+        """Whether the agent gives each answer once more. It proves nothing."""
+        again = [
+            Answer(query.swapped(), -sign) if swapped else Answer(query, sign)
+            for query, sign in answers
+        ]
+        signs = self.respondent.ask([answer.query for answer in again], "retest")
+        return signs == [answer.sign for answer in again]
 
     def confirm(self, claims: Iterable[Answer]) -> Confirmation | None:
         """One attempt to establish all the claims."""

@@ -60,7 +60,7 @@ def fine_search(
                             axiom, breach.answers, reason, confirmation
                         )
                         return True
-            if alarm == _MOST_FALSE_ALARMS:
+            if alarm == _MOST_FALSE_ALARMS or not referee.repeats(first.claims, swapped=False):
                 return False
         return True
     return False
