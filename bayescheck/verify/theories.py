@@ -182,11 +182,11 @@ class PriorSet(_Named):
             yield self.sense * abs(weight), gap, ALWAYS if each.relation == ">" else ()
 
     def about(self, cells: set[Any], beliefs: Known) -> Known:
-        """Each prior meets the assumptions, and all add up to 1."""
+        """Each prior meets the assumptions, and is scaled to give its act's event a mass of 1."""
         owners = list({prior for prior, _ in cells.union(*(form for _, form in beliefs.zero))})
         for prior in owners:
             beliefs = beliefs.given_all(_as_prior(self.premises, prior, nulls_allowed=False))
-        totals = (_mass(prior, self.premises.everything) for prior in owners)
+        totals = (_mass(p, dict(p) if p else self.premises.everything) for p in owners)
         return beliefs.given_all((minus(*pair), "=") for pair in pairwise(totals))
 
     def utility_relation(self, form: Coefficients, tastes: Known) -> str | None:

@@ -151,8 +151,11 @@ def balancing(basis: Array) -> Array:
     return np.diag(integers([1 << max(0, max(sizes) - size - 2) for size in sizes]))
 
 
-def side_by_side(cones: list[Cone]) -> Cone:
-    """Several beliefs, of one length and with positive sums, as one long vector."""
+def side_by_side(cones: list[Cone], units: Array | None = None) -> Cone:
+    """Several beliefs, of one length and with positive sums, as one long vector.
+
+    They are scaled to have equal sums: over everything, or each over its own mask in `units`.
+    """
     if len(cones) == 1:
         return cones[0]
     from scipy.linalg import block_diag
@@ -167,4 +170,5 @@ def side_by_side(cones: list[Cone]) -> Cone:
     )
     # Equal totals are what lets a mixture weigh one belief's comparisons against another's.
     totals = np.repeat(np.eye(len(cones), dtype=np.int64), len(cones[0].basis), axis=1)
+    totals = totals if units is None else totals * units.ravel()
     return joined.where_zero(totals[1:] - totals[0], frozenset({GIVEN}))[0]

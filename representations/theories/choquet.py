@@ -48,7 +48,7 @@ Form = tuple[int, ...]  # on the utility
 # Only speed rests on these.
 _FEW_EVENTS = 70  # with so few and a known utility, one linear system is quicker than a guess
 _ROUNDS = 4  # of ranking the prizes again, before the engine's next turn
-_FIRST_WEIGHT = 50.0  # of Ω, in margins
+_FIRST_WEIGHT, _WIDE_WEIGHT = 50.0, 1e3  # of Ω, in margins: afresh, and from a model
 
 
 class Choquet(Kinked[Capacity]):
@@ -70,17 +70,29 @@ class Choquet(Kinked[Capacity]):
             return self.by_engine(rows, budget)
         return super().decide_sample(rows, budget)
 
-    def guesses(self, rows: Array, budget: Budget) -> Iterator[Capacity | Array]:
+    def guesses(
+        self, rows: Array, budget: Budget, near: Capacity | None = None
+    ) -> Iterator[Capacity | Array]:
         additive = PriorSetSurface(self.prospects, rows, self.tastes, self.priors, 1)
-        tastes, random = additive.tastes, None
+        tastes, random, weights = additive.tastes, None, dict[int, float]()
         for turn in count():
-            if not turn % 2:
+            if near is not None and not turn:
+                utility, total = (
+                    coordinates_of(tastes, near.utility),
+                    near.weight(self.integrals.everything),
+                )
+                weights = {
+                    e: _WIDE_WEIGHT * float(quotient(w, total)) for e, w in near.weights.items()
+                }
+                prior = np.full(len(self.family.states), 1 / len(self.family.states))
+            elif not turn % 2:
                 # The nearest Bayesian says most of what is known about the ranking.
-                start = additive.start(budget, random)
-                additive.values(additive.descend(start, budget, patience=1).point)
-                utility, prior = additive.utility / additive.ranges, additive.prior()
-                weights: dict[int, float] = {}
+                start = additive.start(budget, random if turn else None)
+                additive.evaluate(additive.descend(start, budget, patience=1).point)
+                utility, prior, weights = additive.utility / additive.ranges, additive.prior(), {}
+            else:
                 random = random or np.random.default_rng(0)
+                weights = {event: 8 * weight for event, weight in weights.items()}
             utility = utility / max(np.abs(utility).max(), 1e-300)
             for _ in range(_ROUNDS + 2 * turn):
                 self._ranked_by = product(tastes.basis, rounded(utility, 30))
@@ -232,16 +244,9 @@ class Choquet(Kinked[Capacity]):
 
     def _if_open(self, better: int, worse: int) -> Form | None:
         """The form that puts one lottery above another, unless the assumed shape does so."""
-        if self._on_rays is not None and (self._on_rays[better] >= self._on_rays[worse]).all():
+        if self.on_rays is not None and (self.on_rays[better] >= self.on_rays[worse]).all():
             return None
         return key(primitive(self.prospects.prizes[better] - self.prospects.prizes[worse]))
-
-    @cached_property
-    def _on_rays(self) -> Array | None:
-        """Each lottery's worth under the utilities that span the assumed cone."""
-        if self.family.design.order is None:
-            return None
-        return product(self.prospects.prizes, self.tastes.basis)
 
     def _states(self, event: int) -> list[Any]:
         return [state for s, state in enumerate(self.family.states) if event >> s & 1]

@@ -9,10 +9,11 @@ floats: a guess is rounded and checked in integers, and only the engine refutes.
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -25,6 +26,7 @@ from representations.exact.budget import Budget, Exhausted
 from representations.exact.kernels import kernel
 from representations.exact.linear import floats, whole
 from representations.exact.sampling import generate_rows
+from representations.theories.cycles import strict_cycle
 from representations.theories.theory import Parameters, Theory
 
 # Only speed, and how short a model's numbers are, rest on these.
@@ -35,7 +37,8 @@ _TARGETS = {STRICT: 1.0, WEAK: 0.2, TIE: 0.0}
 _ENOUGH = 0.02  # of the margin sought, which leaves room to round
 _MOST_STEPS = 150
 _FIRST_SAMPLE = 6  # comparisons; most conflicts have fewer
-_FIRST_TURN = 60_000  # the engine's work
+_FIRST_TURN = 100_000  # of work on the suspects, before the next guess at them all
+_FIRST_ASKING = 15_000  # of the engine's work on a sample, before the next guess at that
 
 
 class Surface(Protocol):
@@ -168,7 +171,9 @@ class Kinked(Theory[Parameters]):
     """A theory whose value is the least, or the greatest, of several bilinear forms."""
 
     @abstractmethod
-    def guesses(self, rows: Array, budget: Budget) -> Iterator[Parameters | Array]:
+    def guesses(
+        self, rows: Array, budget: Budget, near: Parameters | None = None
+    ) -> Iterator[Parameters | Array]:
         """For ever: parameters that meet these comparisons, or how much each obstructs a guess."""
 
     @abstractmethod
@@ -176,20 +181,51 @@ class Kinked(Theory[Parameters]):
         """The engine's answer, with every one of these comparisons written out."""
 
     def decide_sample(self, rows: Array, budget: Budget) -> Parameters | Core:
+        with suppress(Exhausted):
+            if (cycle := strict_cycle(self.prospects, rows, self.on_rays)).size:
+                if isinstance(found := self.by_engine(cycle, budget.within(_FIRST_TURN)), Core):
+                    return found
+        growing = None
         for turn, strain in enumerate(self.guesses(rows, budget)):
             if not isinstance(strain, np.ndarray):
                 return strain
-            suspects = rows[np.argsort(-strain, kind="stable")]
-            with suppress(Exhausted):
-                return self._from_suspects(suspects, turn, budget.within(_FIRST_TURN * 3**turn))
-            budget.spend()
+            growing = growing or self._growing(rows[np.argsort(-strain, kind="stable")], budget)
+            until = budget.spent + _FIRST_TURN * 3**turn
+            while budget.spent < until:
+                if (outcome := next(growing)) is not None:
+                    return outcome
         raise AssertionError("the guesses never end")
 
-    def _from_suspects(self, suspects: Array, turn: int, budget: Budget) -> Parameters | Core:
-        def failed(outcome: Parameters | Core) -> Array:
-            if isinstance(outcome, Core):
-                return suspects[:0]
-            return suspects[self.fails(outcome)[suspects]][: _FIRST_SAMPLE // 2 + turn]
+    @cached_property
+    def on_rays(self) -> Array | None:
+        """Each lottery's worth under the utilities that span the assumed cone, if there is one."""
+        if self.family.design.order is None:
+            return None
+        return product(self.prospects.prizes, self.tastes.basis)
 
-        solve: Callable[[Array], Parameters | Core] = lambda some: self.by_engine(some, budget)  # noqa: E731
-        return generate_rows(np.sort(suspects[: _FIRST_SAMPLE + turn]), solve, failed)
+    def _growing(self, suspects: Array, budget: Budget) -> Iterator[Parameters | Core | None]:
+        """Add to a sample the suspects that its model fails. Yields None until that ends."""
+        sample, near = suspects[:_FIRST_SAMPLE], None
+        while True:
+            for effort, found in enumerate(self.guesses(sample, budget, near)):
+                if isinstance(found, np.ndarray):
+                    soon = budget.within(_FIRST_ASKING * 4**effort)
+                    found = self._from_strained(sample, found, soon)
+                    budget.spend()
+                yield found if isinstance(found, Core) else None
+                if found is not None:
+                    break
+            failed, near = suspects[self.fails(found)[suspects]], found
+            yield None if failed.size else found
+            sample = np.append(sample, failed[: 1 + len(sample) // 4])
+
+    def _from_strained(self, sample: Array, strain: Array, budget: Budget) -> Any:
+        """The engine's answer, first on what obstructs the guess. None if the budget runs out."""
+
+        def failed(found: Parameters | Core) -> Array:
+            return sample[:0] if isinstance(found, Core) else sample[self.fails(found)[sample]]
+
+        with suppress(Exhausted):
+            first = np.sort(sample[strain > strain.max(initial=0) / 100])
+            return generate_rows(first, lambda some: self.by_engine(some, budget), failed)
+        return None

@@ -28,7 +28,7 @@ from axioms.support.arrays import (
 from axioms.support.numbers import fraction_text
 from axioms.support.relation import STRICT, TIE, WEAK, satisfied
 from representations import models
-from representations.bilinear.cone import Cone
+from representations.bilinear.cone import Cone, side_by_side
 from representations.bilinear.problem import STRUCTURAL, DenseProblem
 from representations.bilinear.proof import Core, Refutation
 from representations.bilinear.search import solve
@@ -36,37 +36,60 @@ from representations.exact.algebraic import is_rational
 from representations.exact.budget import Budget
 from representations.theories.bayes.problem import PRIOR, Solution
 from representations.theories.bayes.representation import named_belief, named_utility
-from representations.theories.guessing import QUICK_SIZES, SHORT_SIZES, Kinked, coordinates_of
+from representations.theories.guessing import (
+    QUICK_SIZES,
+    SHORT_SIZES,
+    Guess,
+    Kinked,
+)
 from representations.theories.prior_sets import PriorSet, PriorSetSurface
 from representations.theories.steps import Naming, Step, Unknown, by_cases, key
 from representations.theories.theory import lies_in
 
-_ROUNDS = 3  # of adding priors, before the engine's next turn; only speed rests on it
+# Only speed rests on these.
+_ROUNDS = 5  # of descent, before the engine's next turn
+_FEW_OWNERS = 20  # a step with owned priors costs the cube of their number
 
 
 class Maxmin(Kinked[PriorSet]):
     name = "maxmin"
     sense: ClassVar[int] = 1  # -1 takes the greatest value for the least
 
-    def guesses(self, rows: Array, budget: Budget) -> Iterator[PriorSet | Array]:
-        surface = PriorSetSurface(self.prospects, rows, self.tastes, self.priors, self.sense)
-        point, random = surface.start(budget), None
+    def guesses(
+        self, rows: Array, budget: Budget, near: PriorSet | None = None
+    ) -> Iterator[PriorSet | Array]:
+        surface = self._surface(rows, budget)
+        point, random = surface.start(budget) if near is None else surface.point_of(near), None
         for turn in count():
-            if turn and not turn % 2:
-                random = random or np.random.default_rng(0)
-                point = surface.start(budget, random)
-            best = np.inf
-            for _ in range(_ROUNDS + turn + len(rows) // 100):
-                guess = surface.descend(point, budget, patience=1 + turn)
+            for guess in self._descents(surface, point, turn, near is not None, budget):
                 for found in surface.rounded(guess.point, QUICK_SIZES) if guess.fits else ():
                     if self.meets(found, rows):
                         yield found
-                point = surface.widened(guess, max(2 + turn, surface.count))
-                loss = guess.shortfall @ guess.shortfall / surface.count
-                if guess.fits or (loss > 0.9 * best and not turn):
-                    break
-                best = loss
             yield surface.strain(guess)
+            random = random or np.random.default_rng(0)
+            point = surface.start(budget, random if turn else None)
+
+    def _descents(
+        self, surface: PriorSetSurface, start: Array, turn: int, is_near: bool, budget: Budget
+    ) -> Iterator[Guess]:
+        """With shared priors while more of them help, then with owned ones if those are few."""
+        point, best, rows = start, np.inf, len(surface.rows)
+        can_own = len(surface.owners) <= _FEW_OWNERS * (1 + turn)
+        for _ in range(0 if can_own and (turn or is_near) else _ROUNDS + turn + rows // 100):
+            yield (guess := surface.descend(point, budget, patience=1 + turn))
+            loss = guess.shortfall @ guess.shortfall
+            if loss > 0.9 * best and not (turn or is_near):
+                break
+            point = surface.widened(guess, 2 + turn + min(surface.count, rows // 25))
+            best = loss
+        point = surface.with_owners(start) if can_own else point
+        for _ in range(min(2 + turn + is_near, _ROUNDS) * can_own):
+            yield (guess := surface.descend(point, budget, patience=2 + turn, owned=True))
+            point = surface.freed(guess.point)
+
+    def _surface(self, rows: Array, budget: Budget) -> PriorSetSurface:
+        budget.spend(400 + len(rows) * self.priors.size / 4)
+        return PriorSetSurface(self.prospects, rows, self.tastes, self.priors, self.sense)
 
     def by_engine(self, rows: Array, budget: Budget) -> PriorSet | Core:
         order, outcomes = self.family.design.order, self.family.outcomes
@@ -109,10 +132,8 @@ class Maxmin(Kinked[PriorSet]):
             yield PriorSet(utility, np.delete(priors, dropped, axis=0))
         if not (is_rational(utility) and is_rational(priors.ravel())):
             return
-        surface = PriorSetSurface(self.prospects, self.rows, self.tastes, self.priors, self.sense)
-        corners = np.array([coordinates_of(self.priors, prior) for prior in priors])
-        point = surface.point_of(coordinates_of(surface.tastes, utility), corners)
-        for found in surface.rounded(point, SHORT_SIZES):
+        surface = self._surface(self.rows, budget)
+        for found in surface.rounded(surface.point_of(parameters), SHORT_SIZES):
             # One part at a time, too, since each may need a size of its own.
             swapped = (
                 np.vstack([priors[:i], p, priors[i + 1 :]]) for i, p in enumerate(found.priors)
@@ -138,6 +159,19 @@ def _digits(parameters: PriorSet) -> int:
 
 
 _WORST = -2  # the tag of the facts that hold only in a case on the worst outcome
+
+
+class _Priors(DenseProblem):
+    """Each block's prior is scaled to give its own act's event, in `units`, the same mass.
+
+    A comparison at that event is then linear in the values even in the relaxation.
+    """
+
+    units: Array
+
+    def belief_cone(self, rows: Array) -> Cone:
+        cones = [self.beliefs[block] for block in self.blocks]
+        return side_by_side(cones, self.units[list(self.blocks)])
 
 
 class _Compiled:
@@ -232,7 +266,7 @@ class _Compiled:
         masses = family.events[list(self.conditioned)].astype(np.int64)
         prior = self.theory.priors.given(masses, STRICT)
         tags, _, blocks, relations, lower = np.array(self.rows, dtype=np.int64).reshape(-1, 5).T
-        problem = DenseProblem(
+        problem = _Priors(
             np.array(self.matrices, dtype=prospects.prizes.dtype).reshape(
                 -1, len(family.states), self.width
             ),
@@ -244,6 +278,7 @@ class _Compiled:
             prospects.masks[lower],
             wants_proof=True,
         )
+        problem.units = prospects.masks[self.owners] if self.owners else family.events[:1]
         # Of two comparisons that give one fact, the stricter is its ground.
         facts = sorted(self.facts, key=lambda fact: fact[1])
         return problem, Naming(

@@ -2,8 +2,9 @@
 
 A comparison f > g asks that every prior put f above the value of g, which the prior least
 favourable to g sets. Each prior is the exponential of its coordinates, so it stays positive. When
-a descent stalls, each comparison that obstructs it gets a prior of its own, a little less
-favourable to the rejected act than the one that was setting its value.
+a descent stalls, the comparisons that most obstruct it get priors of their own, a little less
+favourable to the rejected act than the one that was setting its value. Few priors are quick and
+easy to read. A descent in which every rejected act keeps a prior of its own is far surer.
 """
 
 from collections.abc import Iterator
@@ -13,16 +14,24 @@ from fractions import Fraction
 import numpy as np
 
 from axioms.support.arrays import Array, integers, primitive, product
-from axioms.support.relation import STRICT, TIE, WEAK
+from axioms.support.relation import TIE, WEAK
 from representations.bilinear.cone import Cone
 from representations.exact import linear
 from representations.exact.budget import Budget
 from representations.exact.linear import floats
-from representations.theories.guessing import TIGHT, Guess, descend, nearest, utilities_near
+from representations.theories.guessing import (
+    TIGHT,
+    Guess,
+    coordinates_of,
+    descend,
+    nearest,
+    utilities_near,
+)
 from representations.theories.prospects import Prospects
 
 # Only speed rests on these.
-_FIRST_RANGE = 30.0  # of the utility, in margins
+_FIRST_RANGE, _WIDE_RANGE = 30.0, 1e3  # of the utility, in margins: afresh, and from a model
+_LONGEST_RANGE = 1e7
 _ODDS_WEIGHT = 50.0  # of a bound on the odds, against a comparison
 _LEAST_MASS = 1e-40  # keeps a step out of the cone from dividing by zero
 _FAINT = 1e-5  # a share of a prior that is on its way to zero
@@ -53,8 +62,12 @@ class PriorSetSurface:
         self.tastes = tastes = _with_certain_ties(prospects, rows, tastes)
         # A tie is two comparisons that seek no margin.
         ties = np.flatnonzero(relation == TIE)
-        self.owner = np.append(np.arange(len(rows)), ties)
+        self.comparison = np.append(np.arange(len(rows)), ties)
         self.upper, self.lower = np.concatenate([self.pairs, self.pairs[::-1, ties]], axis=1)
+
+        self.is_certain = prospects.is_certain[self.used]
+        is_owner = np.bincount(self.lower, minlength=len(self.used)) * ~self.is_certain > 0
+        self.owners, self.own = is_owner.nonzero()[0], np.maximum(is_owner.cumsum() - 1, 0)
 
         on_states = floats(priors.basis.ravel()).reshape(priors.basis.shape)
         self.totals = np.abs(on_states).sum(axis=0)
@@ -93,37 +106,52 @@ class PriorSetSurface:
         utility = _scaled(votes) + 2 * _scaled(self.on_tastes.sum(axis=0)) + noise / 2
         return np.append(_FIRST_RANGE * _scaled(utility), logs)
 
-    def descend(self, point: Array, budget: Budget, patience: int) -> Guess:
+    def descend(self, point: Array, budget: Budget, patience: int, owned: bool = False) -> Guess:
+        """If `owned`, the point's priors are the `owners`' own, and each sets just that value."""
         self.count = count = (len(point) - self.size) // self.priors.size
-        kinds = np.where(self.relation[self.owner] == STRICT, STRICT, WEAK)
+        self.is_owned, links = owned, np.arange(len(self.comparison))
+        # A link has one row, under the prior that is worst for its better act, or one for each
+        # prior. Ties need the latter, since several priors may have to end exactly at their level.
+        is_tied = self.relation[self.comparison] == TIE
+        for_each = (is_tied | owned) & ~self.is_certain[self.upper]
+        self.single = links[~for_each]
+        self.link = np.append(self.single, np.repeat(links[for_each], count))
+        self.each_prior = np.tile(np.arange(count), np.count_nonzero(for_each))
+        kinds = np.maximum(self.relation[self.comparison[self.link]], WEAK)
         self.relations = np.concatenate(
-            [np.repeat(kinds, count), self.tastes.relations, [WEAK] * (count * len(self.on_priors))]
+            [kinds, self.tastes.relations, np.full(count * len(self.on_priors), WEAK)]
         )
-        self.is_tied = np.repeat(self.relation[self.owner] == TIE, count)
-        self.work = 120 + self.payoffs.size / 100 + len(kinds) * len(point) ** 2 / 5000
-        return descend(self, point, budget, patience, np.flatnonzero(self.is_tied))
+        self.work = 200 + self.payoffs.size / 100 + len(kinds) * len(point) ** 2 / 10_000
+        return descend(self, point, budget, patience, np.flatnonzero(is_tied[self.link]))
 
     def values(self, point: Array) -> Array:
-        self.utility, logs = point[: self.size], point[self.size :].reshape(self.count, -1)
+        self.evaluate(point)
+        self.under = np.append(self.setter[self.upper[self.single]], self.each_prior)
+        self.setter, lower = self.own if self.is_owned else self.setter, self.lower[self.link]
+        gaps = self.worth[self.upper[self.link], self.under] - self.worth[lower, self.setter[lower]]
+        odds = self.weights @ self.on_priors.T
+        return np.concatenate([gaps, self.on_tastes @ self.utility, odds.ravel()])
+
+    def evaluate(self, point: Array) -> None:
+        """Each prospect's `worth` under each prior, the `least`, and the prior that is its `setter`."""
+        self.utility, logs = point[: self.size], point[self.size :].reshape(-1, self.priors.size)
         weights = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -40))
         self.weights = weights / weights.sum(axis=1, keepdims=True)
         self.by_coordinate = self.payoffs @ self.utility
         self.mass = np.maximum(self.masses @ self.weights.T, _LEAST_MASS)
         self.worth = self.by_coordinate @ self.weights.T / self.mass
-        gaps = self.worth[self.upper] - self.worth.min(axis=1)[self.lower, None]
-        odds = self.weights @ self.on_priors.T
-        return np.concatenate([gaps.ravel(), self.on_tastes @ self.utility, odds.ravel()])
+        self.setter, self.least = self.worth.argmin(axis=1), self.worth.min(axis=1)
 
     def slopes(self, rows: Array) -> Array:
         count, size, width = self.count, self.size, self.priors.size
-        ends = np.cumsum([len(self.upper) * count, len(self.on_tastes)])
+        ends = len(self.link), len(self.link) + len(self.on_tastes)
         first, second = np.searchsorted(rows, ends).tolist()
         on_utility, on_logs = np.zeros((len(rows), size)), np.zeros((len(rows), count, width))
-        pairs, priors = np.divmod(rows[:first], count)
+        pairs, priors = self.link[rows[:first]], self.under[rows[:first]]
         lower, every = self.lower[pairs], np.arange(first)
         for sign, j, i in (
             (1, self.upper[pairs], priors),
-            (-1, lower, self.worth[lower].argmin(1)),
+            (-1, lower, self.setter[lower]),
         ):
             weights = self.weights[i] * (sign / self.mass[j, i])[:, None]
             on_utility[:first] += (weights[:, None] @ self.payoffs[j])[:, 0]
@@ -149,42 +177,56 @@ class PriorSetSurface:
 
     def strain(self, guess: Guess) -> Array:
         """How much each comparison obstructs the guess, or else how nearly it does."""
-        gaps = self.values(guess.point)[: len(self.upper) * self.count].reshape(-1, self.count)
-        strain = np.full(len(self.rows), -np.inf)
-        margins = self.relation[self.owner] == STRICT
-        np.maximum.at(strain, self.owner, margins - gaps.min(axis=1))
+        self.evaluate(guess.point)
+        strain = np.minimum(self.least[self.pairs[1]] - self.least[self.pairs[0]], 0)
+        shortfall = np.bincount(
+            self.comparison[self.link], guess.shortfall[: len(self.link)], len(strain)
+        )
+        strain[shortfall > 0] = shortfall[shortfall > 0]
         return strain
 
     def widened(self, guess: Guess, most: int) -> Array:
         """The point without its idle priors, and with up to `most` new ones."""
-        self.values(guess.point)
-        logs, setter = np.log(self.weights), self.worth.argmin(axis=1)
-        logs = np.maximum(logs, logs.max(axis=1, keepdims=True) - 6)
-        shortfall = guess.shortfall[: len(self.upper) * self.count].reshape(-1, self.count)
-        pull = np.bincount(self.lower, shortfall.max(axis=1), len(self.used))
-        pull[self.prospects.is_certain[self.used]] = 0
-        j = np.argsort(-pull, kind="stable")[: min(most, np.count_nonzero(pull))]
-        excess = self.by_coordinate[j] - self.worth[j, setter[j], None] * self.masses[j]
-        new = logs[setter[j]] - 0.5 * _scaled(excess)
-        kept = np.unique(setter[self.lower]) if len(self.lower) else [0]
-        return np.concatenate([self.utility, logs[kept].ravel(), new.ravel()])
+        self.evaluate(self.freed(guess.point))
+        pull = np.bincount(self.lower[self.link], guess.shortfall[: len(self.link)], len(self.used))
+        pull[self.is_certain] = 0
+        pulling = np.argsort(-pull, kind="stable")[: min(most, np.count_nonzero(pull))]
+        kept = np.log(self.weights[np.unique(self.setter) if len(self.setter) else [0]])
+        return np.concatenate([self.utility, kept.ravel(), self._against(pulling).ravel()])
 
-    def point_of(self, utility: Array, priors: Array) -> Array:
-        """The point with these float coordinates in the cones."""
+    def with_owners(self, point: Array) -> Array:
+        """The point with a prior for each rejected prospect, and no others."""
+        self.evaluate(point)
+        logs = self._against(self.owners) if self.owners.size else np.log(self.weights[:1])
+        return np.append(self.utility, logs)
+
+    def freed(self, point: Array) -> Array:
+        """A stalled point with no state lost, and a longer utility, to ask for thinner margins."""
+        utility, logs = point[: self.size], point[self.size :].reshape(-1, self.priors.size)
+        longer = min(8, _LONGEST_RANGE / max(np.abs(utility).max(), 1e-30))
+        return np.append(longer * utility, np.maximum(logs, logs.max(axis=1, keepdims=True) - 6))
+
+    def _against(self, j: Array) -> Array:
+        """For each of these prospects, a prior a little worse for it than the one that sets it."""
+        excess = self.by_coordinate[j] - self.least[j, None] * self.masses[j]
+        return np.log(self.weights[self.setter[j]]) - 0.7 * _scaled(excess)
+
+    def point_of(self, near: PriorSet) -> Array:
+        priors = np.array([coordinates_of(self.priors, prior) for prior in near.priors])
         logs = np.log(np.maximum(priors * self.totals, 1e-30))
-        self.count = len(priors)
-        return np.append(1e3 * _scaled(utility * self.ranges), logs)
+        utility = coordinates_of(self.tastes, near.utility) * self.ranges
+        return np.append(_WIDE_RANGE * _scaled(utility), logs)
 
     def rounded(self, point: Array, sizes: tuple[int, ...]) -> Iterator[PriorSet]:
         """Exact parameters near a point that fits, at which its tight rows are exactly tight."""
-        self.values(point)
-        least = self.worth.min(axis=1)
+        self.evaluate(point)
+        least = self.least
         tight = self.pairs[:, np.abs(least[self.pairs[0]] - least[self.pairs[1]]) < 10 * TIGHT]
         level = np.arange(len(self.used))  # prospects of one level are to have one value
         for f, g in tight.T.tolist():
             level[level == level[f]] = level[g]
         tied = np.unique(tight)
-        is_certain = self.prospects.is_certain[self.used[tied]]
+        is_certain = self.is_certain[tied]
         certain, tied = tied[is_certain], tied[~is_certain]
         sets_value = self.worth[tied] < least[tied, None] + 10 * TIGHT
         bounds = self.priors.forms[np.any(self.priors.units < 0, axis=1)]

@@ -156,3 +156,14 @@ def test_grethers_odds(alpha, beta):
 def test_bad_input_is_explained(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+def test_a_partial_capacity_is_filled_from_within():
+    utility, states = {"lose": 0, "win": 1}, range(30)
+    model = models.choquet(states, {0: "1/4", (0, 1, 2): "1/2"}, utility, partial=True)
+    bets = (
+        {s: "win" if s in event else "lose" for s in states} for event in ({1}, {0, 5}, range(9))
+    )
+    assert [str(model.value(bet)) for bet in bets] == ["0", "1/4", "1/2"]
+    with pytest.raises(InputError, match="less weight than one inside it"):
+        models.choquet(states, {0: "1/2", (0, 1): "1/4"}, utility, partial=True)
