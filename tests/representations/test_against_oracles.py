@@ -77,7 +77,7 @@ def test_searching_from_suspects_finds_the_same_violations(family):
     assert statuses(family, suspects) == statuses(family)
 
 
-@given(families())
+@given(families(settings=2))
 @settings(max_examples=200)
 def test_verdict_and_rung_match_real_arithmetic(family):
     result = bayescheck.check(family)
