@@ -16,7 +16,9 @@ _ROOM = 1 << 61  # leaves room to add or subtract two results
 
 def largest(array: Array) -> int:
     """The largest absolute value."""
-    return int(np.abs(array).max()) if array.size else 0
+    if array.size < 40:  # NumPy's set-up costs more than Python takes for so few
+        return int(max(map(abs, array.ravel().tolist()), default=0))
+    return int(np.abs(array).max())
 
 
 def integers(values: Any) -> Array:
