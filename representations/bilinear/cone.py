@@ -1,7 +1,8 @@
 """What is known of one factor, the beliefs or the utility: linear forms with known signs.
 
-Equalities are substituted away, so a cone has coordinates of its own, and a `basis` that turns
-them back into weights on states or utilities of outcomes.
+A cone is the set of x = basis @ c with each `form @ c` positive or not negative. Equalities are
+substituted away, so its coordinates c may be fewer than the entries of x, which are weights on
+states or utilities of outcomes.
 """
 
 import math
@@ -17,7 +18,9 @@ from representations.exact.linear import unit_rows
 
 # Each fact carries a tag that says where it came from. A positive tag is a case in a proof.
 GIVEN = 0
-NOT_NULL = -1  # an event's positive mass, supposed until a proof turns out to need it
+NOT_NULL = (
+    -1
+)  # a positive mass that the theory only supposes, so a refutation that needs it says so
 
 
 @dataclass(frozen=True, eq=False)

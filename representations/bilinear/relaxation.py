@@ -71,11 +71,7 @@ def relax(system: System, budget: Budget, exactly: bool = False) -> Refutation |
 
 def refuted_alone(system: System) -> Array:
     """Which rows the signs of the coordinates refute, as they do a choice of a dominated act."""
-    return refuted_by_signs(system, system.flat, system.relations)
-
-
-def refuted_by_signs(system: System, forms: Array, relations: Array) -> Array:
-    """Which of these forms on W cannot stand so to zero, given the signs of W's entries."""
+    forms, relations = system.flat, system.relations
     refuted = forms.max(axis=1, initial=0) == 0
     if (ties := relations == TIE).any():
         refuted |= ties & (forms.min(axis=1, initial=0) == 0)

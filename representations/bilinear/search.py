@@ -2,7 +2,7 @@
 
 Blocks share only the utility: a few are solved jointly to settle it, each of the rest is then
 linear, and those that fail join the few. Rows are sampled in the same way. A sample is tried in
-floats first, by the relaxation and by descent, and what that leaves goes to cases and to Z3.
+floats first, by the relaxation and by descent, and what that leaves goes to `complete`.
 """
 
 from contextlib import suppress
@@ -115,7 +115,8 @@ class _JointSearch(Generic[Found]):
         self.start: Point | None = None  # where the last descent ended
         self.sampled = 0
         self.is_linear = tastes is not None or problem.taste_cone().is_ray
-        self.tried: dict[tuple[int, ...], tuple[System, Array | None]] = {}  # local parts
+        # Small parts, by their blocks: those relaxed, with their W, and those searched too.
+        self.tried: dict[tuple[int, ...], tuple[System, Array | None]] = {}
         self.searched: set[tuple[int, ...]] = set()
 
     def run(self) -> Found | Refutation:
@@ -139,7 +140,7 @@ class _JointSearch(Generic[Found]):
 
     def _system(self, problem: BilinearProblem[Found], rows: Array) -> System:
         self.budget.spend(100 * len(problem.blocks) + len(rows) * problem.unknowns / 200)
-        return System.of(problem, rows, self.tastes)
+        return System.of(problem, rows, tastes=self.tastes)
 
     def _failed(self, outcome: Solution | Refutation | Array) -> Array:
         rows = self.problem.rows
@@ -217,6 +218,8 @@ def _ties_and(system: System, ranks: Array) -> System:
 
 
 def first_sample(problem: BilinearProblem[Any], size: int = BATCH) -> Array:
+    """All the rows if they are few, and otherwise about `size` of them and as many ties."""
+    size = min(size, _MOST_ENTRIES // max(1, problem.unknowns) + 1)
     if len(problem.rows) <= 2 * size:
         return problem.rows
     # Ties say the most, and with too few of them exact points are hardest to find.

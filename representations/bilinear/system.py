@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from axioms.support.arrays import Array, product
-from axioms.support.relation import STRICT, TIE, satisfied
+from axioms.support.relation import TIE, satisfied
 from representations.bilinear.cone import Cone
 from representations.bilinear.problem import BilinearProblem, Solution
 from representations.bilinear.proof import BeliefForm
@@ -33,9 +33,15 @@ class System:
     cones: tuple[Cone, Cone]
 
     @classmethod
-    def of(cls, problem: BilinearProblem[Any], rows: Array, tastes: Cone | None = None) -> "System":
-        """`tastes`, if given, stands in for the problem's own cone of utilities."""
-        cones = problem.belief_cone(rows), tastes or problem.taste_cone()
+    def of(
+        cls,
+        problem: BilinearProblem[Any],
+        rows: Array,
+        beliefs: Cone | None = None,
+        tastes: Cone | None = None,
+    ) -> "System":
+        """A cone that is given stands in for the problem's own."""
+        cones = beliefs or problem.belief_cone(rows), tastes or problem.taste_cone()
         return cls(problem, rows, problem.tensor(rows, *cones), problem.relation[rows], cones)
 
     @property

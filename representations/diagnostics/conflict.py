@@ -26,6 +26,7 @@ from representations.exact.budget import Budget, Exhausted
 from representations.theories.bayes.problem import Problem, Solution
 from representations.theories.bayes.verdict import UNDECIDED, VIOLATED, decide
 
+_FEW_CONFLICTS = 3  # with more, the family is noisy and no representation is near
 _FEW = 16  # a longer core loses a quarter at a time, since most of it is seldom needed
 
 
@@ -110,7 +111,7 @@ def shrink(
 def near_miss(family: Family, proof: Proof, budget: Budget) -> Solution | None:
     """A representation of all but a few conflicts, with no null event, if one is quick to find."""
     kept = np.ones(len(family), dtype=bool)
-    for _ in range(3):
+    for _ in range(_FEW_CONFLICTS):
         kept[comparisons_used(proof)] = False
         try:
             outcome = solve(Problem(family, np.flatnonzero(kept)), budget)

@@ -16,7 +16,6 @@ from axioms.preferences.design import Design
 from axioms.preferences.family import Family
 from axioms.support.arrays import Array
 from representations.bilinear.proof import Core, Oracle
-from representations.bilinear.system import System
 from representations.diagnostics.hitting_set import (
     Items,
     best_buy,
@@ -31,8 +30,9 @@ from representations.theories.bayes.problem import Problem
 from representations.theories.bayes.rankings import Cycles, as_outcomes, in_conflict
 from representations.theories.bayesian import Bayesian
 
-# Given the items dropped: cores among the rest or, if none, the items that had to go.
-CoreFinder = Callable[[int], tuple[list[int], int]]
+# Given the items dropped: cores among the rest or, if none, the items that had to go. Unless it is
+# told that a search is worth while, it may give up with neither.
+CoreFinder = Callable[[int, bool], tuple[list[int], int | None]]
 Links = tuple[tuple[int, ...], ...]  # an answer's comparisons
 
 # Only speed rests on these.
@@ -74,15 +74,17 @@ def distance(
     problem, short = Problem.of(distinct), None
     if oracle_of is None and len(distinct) * problem.unknowns < _MOST_ENTRIES:
         with suppress(Exhausted):
-            short = ShortCores(_supposing_nothing(problem), distinct.event, budget)
+            short = ShortCores(problem, budget)
 
     def mask(rows: Array | list[int]) -> int:
         return sum(1 << item for item in set(item_of[rows].tolist()))
 
-    def find(dropped: int) -> tuple[list[int], int]:
+    def find(dropped: int, may_search: bool) -> tuple[list[int], int | None]:
         kept = ~unpacked(dropped, len(items))[item_of]
         if short and (core := short.among(kept, budget)):
             return [mask(core)], 0
+        if short and short.facts is not None and not may_search:
+            return [], None
         found = oracle(kept.nonzero()[0], budget)
         return ([mask(found.comparisons)], 0) if isinstance(found, Core) else ([], mask(found))
 
@@ -152,8 +154,8 @@ def _fewest(find: CoreFinder, cores: list[int], items: Items, budget: Budget) ->
     def ask(dropped: int) -> list[int]:
         nonlocal best, upper
         budget.spend(10 + len(cores) / 4)
-        found, failed = find(dropped)
-        if not found and items.weight(failed) < upper:
+        found, failed = find(dropped, not cores or items.weight(dropped) < upper)
+        if not found and failed is not None and items.weight(failed) < upper:
             best, upper = failed, items.weight(failed)
         cores.extend(found)
         return found
@@ -185,11 +187,3 @@ def _fewest(find: CoreFinder, cores: list[int], items: Items, budget: Budget) ->
                 grow(hitting, [])
         return lower, best
     return max(lower, greedy_packing(sorted(cores, key=int.bit_count), items, 0, budget)[0]), best
-
-
-def _supposing_nothing(problem: Problem) -> System:
-    """All the rows, in cones that give no event mass, since its answers may be dropped."""
-    cones = problem.belief_cone(problem.rows[:0]), problem.taste_cone()
-    return System(
-        problem, problem.rows, problem.tensor(problem.rows, *cones), problem.relation, cones
-    )

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from representations.exact.bitsets import members, packed, unpacked
+from representations.exact.bitsets import members, packed
 from representations.exact.budget import Budget
 
-_GREEDY_WORK = 1500  # about the cost of the programme that would replace it
+_GREEDY_WORK = 700  # about the cost of the programme that would replace it
 _UNIT = 1 << 30  # the programme's amounts are rounded down to these parts, so bounds are exact
 
 
@@ -34,8 +34,8 @@ class Items:
         return mask
 
 
-# Given the cores not yet met and the items chosen: a bound on the weight still to come, the item
-# that most belongs, if any is known, and a set that may meet them all.
+# Given the cores not yet met and the items chosen: a bound on the weight still to come, an item to
+# branch on, if any is known, and a set that may meet them all.
 Packing = Callable[[list[int], Items, int, Budget], tuple[int, int | None, int]]
 
 
@@ -83,10 +83,13 @@ def best_buy(core: int, cores: list[int], items: Items, chosen: int) -> int:
     return max(members(core), key=worth)
 
 
-def greedy_packing(cores: list[int], items: Items, chosen: int, _: Budget) -> tuple[int, None, int]:
+def greedy_packing(
+    cores: list[int], items: Items, chosen: int, budget: Budget
+) -> tuple[int, None, int]:
+    budget.count(len(cores) * (10 if items.entails else 1))
     room, full, bound = items.weights.copy(), chosen, 0
     for core in cores:
-        if core & full and not items.entails:
+        if core & full and not all(items.entails.get(i, 0) & ~full for i in members(core & full)):
             continue
         # Whichever item meets the core, all that it entails is paid for.
         payers = [members(items.closure(1 << item) & ~full) for item in members(core)]
@@ -125,4 +128,9 @@ def best_packing(
     # Whatever rounding has overloaded comes off the bound, so it holds however the floats erred.
     overload = np.maximum(amounts @ matrix - weights * _UNIT, 0).sum()
     bound = -(-int(amounts[: len(cores)].sum() - overload) // _UNIT)
-    return bound, int(np.where(unpacked(used, size), shares, -1).argmax()), packed(shares > 0.49)
+    share, guess = shares.tolist(), items.closure(packed(shares > 0.99))
+    for core, row in zip(cores, rows, strict=False):
+        if not core & guess:
+            guess |= items.closure(1 << max(row, key=share.__getitem__))
+    # Branching on a whole share would leave the programme's answer as it is.
+    return bound, min(members(used), key=lambda item: abs(share[item] - 0.6)), guess

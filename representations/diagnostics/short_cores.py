@@ -1,4 +1,4 @@
-"""Sets of a system's rows that cannot hold together, found without a search or a proof.
+"""Sets of comparisons that cannot hold together, found without a search or a proof.
 
 Where W >= 0, a row or a sum of two that is <= 0 is a core, and row j implies row k if k − j >= 0,
 as in a price list. Rows and pairs in which the beliefs cancel are linear in the utility, so a
@@ -15,15 +15,22 @@ from representations.bilinear.relaxation import refuted_alone, relax
 from representations.bilinear.system import TASTES, System
 from representations.exact import linear
 from representations.exact.budget import Budget
+from representations.theories.bayes.problem import Problem
 
 _MOST_ENTRIES = 2_000_000  # in the table of all pairs of rows; only speed rests on it
 
 
-class ShortCores:
-    """The system has all of its problem's rows, and `groups` labels their events."""
+def bare_system(problem: Problem, rows: Array, budget: Budget) -> System:
+    """These rows, in cones that give no event mass, so that each row's signs are its own."""
+    budget.count(100 + len(rows) * problem.unknowns / 200)
+    return System.of(problem, rows, beliefs=problem.belief_cone(rows[:0]))
 
-    def __init__(self, system: System, groups: Array, budget: Budget) -> None:
-        self.system, count = system, len(system.rows)
+
+class ShortCores:
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        """The problem has all of its family's comparisons."""
+        system = self.system = bare_system(problem, problem.rows, budget)
+        events, count = problem.family.event, len(system.rows)
         alone = refuted_alone(system)
         self.cores = [[row] for row in alone.nonzero()[0].tolist()]
         self.implied = np.zeros((2, 0), dtype=np.int64)  # rows, and rows that imply them
@@ -31,7 +38,7 @@ class ShortCores:
         if count * system.tensor.size > _MOST_ENTRIES or system.tensor.dtype == object:
             return
         budget.spend(200 + count * system.tensor.size / 200)
-        k, j = ((groups[:, None] == groups) & ~alone[:, None] & ~alone).nonzero()
+        k, j = ((events[:, None] == events) & ~alone[:, None] & ~alone).nonzero()
         relations, rows = system.relations, system.flat
 
         def is_low(forms: Array) -> Array:

@@ -67,7 +67,7 @@ def _rounder(part: CrossSection, budget: Budget) -> Solution:
 
 
 def _roundest(part: CrossSection, rows: Array, budget: Budget) -> Array | None:
-    """The smallest integers, among the roundings of the slice's value, that meet these rows."""
+    """The smallest integers, among the roundings of the free side's value, that meet these rows."""
     is_utility = part.free == UTILITY
 
     def size(values: Array) -> Array:

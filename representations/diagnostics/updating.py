@@ -14,7 +14,7 @@ import numpy as np
 from axioms.preferences.family import Family
 from representations.bilinear.relaxation import refuted_alone
 from representations.bilinear.search import first_sample, solve
-from representations.bilinear.system import System
+from representations.diagnostics.short_cores import bare_system
 from representations.diagnostics.simplest import simplest
 from representations.exact.algebraic import Number
 from representations.exact.budget import Budget, Exhausted
@@ -65,7 +65,7 @@ def updating(family: Family, solution: Solution, budget: Budget) -> Updating:
 
 def _fewest_departures(family: Family, solution: Solution, budget: Budget) -> tuple[Solution, bool]:
     whole = Problem.of(family)
-    system = System.of(whole, first_sample(whole))
+    system = bare_system(whole, first_sample(whole), budget)
     hopeless = set(family.event[system.rows[refuted_alone(system)]].tolist())
     own = sorted(range(1, len(family.events)), key=lambda event: not family.is_start[event])
     departing = set(_departures(family, solution))

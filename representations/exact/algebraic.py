@@ -1,7 +1,8 @@
 """Exact real algebraic numbers, for the families whose only representations are irrational.
 
-All the numbers of one representation are polynomials in one root, so they add, multiply, divide
-and compare exactly.
+All the numbers of one representation lie in one field Q(α): they are polynomials in α, modulo its
+minimal polynomial, so they add, multiply and divide exactly. A sign comes from bisecting an interval
+around α until the polynomial's slope cannot undo its value.
 """
 
 import math
@@ -97,7 +98,7 @@ class Algebraic:
     def interval(self) -> tuple[Fraction, Fraction]:
         """Two decimals between which the minimal polynomial has no other root."""
         _, low, high = _isolate(self.polynomial[::-1], self)
-        steps = 10**6
+        steps = 10**6  # six places, which is what reports show, or more until the root is alone
         while True:
             floor = Fraction(math.floor(self.approximation(2 * steps.bit_length()) * steps), steps)
             if low <= floor < self < floor + Fraction(1, steps) <= high:

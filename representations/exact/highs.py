@@ -5,7 +5,7 @@ from typing import Any
 
 import highspy
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE
@@ -55,7 +55,11 @@ def _maximise(
     budget: Budget,
 ) -> tuple[Array, Array] | None:
     """The best point and the rows' multipliers, or None on any status but optimal."""
-    solver, width, sparse = new_solver(), len(gains), csr_array(matrix)
+    solver, width, sparse = (
+        new_solver(),
+        len(gains),
+        matrix if issparse(matrix) else csr_array(matrix),
+    )
     budget.spend(500 + sparse.nnz / 4)
     solver.setOptionValue("presolve", "off" if sparse.nnz < _SHORT else "on")
     solver.addVars(width, np.full(width, bounds[0], float), np.full(width, bounds[1], float))

@@ -1,4 +1,4 @@
-"""Exact linear algebra on integer matrices, by FLINT."""
+"""Exact linear algebra on integer matrices, by FLINT: ranks, kernels and short lattice vectors."""
 
 import math
 

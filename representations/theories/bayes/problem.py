@@ -170,6 +170,10 @@ class Problem(bilinear.BilinearProblem[Solution]):
         return self.block_of[self.family.event[rows]]
 
     def taste_cone(self) -> Cone:
+        return self._tastes
+
+    @cached_property
+    def _tastes(self) -> Cone:
         return self._conditioned(utility_cone(self.family.design, self.assumed), UTILITY)
 
     def belief_cone(self, rows: Array) -> Cone:

@@ -67,7 +67,7 @@ class Cycles:
                 if relation == TIE:
                     self.edges.append((1 << answer, outcome[g], outcome[f], False))
 
-    def cores(self, dropped: int) -> tuple[list[int], int]:
+    def cores(self, dropped: int, _: bool = True) -> tuple[list[int], int]:
         """Sets of remaining answers that cannot all stay, or none; and those dropped."""
         edges = [edge for edge in self.edges if not edge[0] & dropped]
         below, above, owner = [0] * self.size, [0] * self.size, {}
