@@ -132,7 +132,7 @@ def _by_dual(system: System, budget: Budget) -> Refutation | Array | None:
             return found[0][:0]
         return (~satisfied(-product(found[1], flat), kinds)).nonzero()[0]
 
-    used = flat.any(axis=0).nonzero()[0]
+    used = np.flatnonzero(flat.any(axis=0))
     entries, answer = generate_rows(spread(used, 3 * count), solve, failed, 3 * count)
     if not isinstance(answer, Mixture):
         return by_signs(system, Mixture(answer.nonzero()[0], answer[answer != 0]))

@@ -130,7 +130,7 @@ class _JointSearch(Generic[Found]):
     def _solve_sample(self, sample: Array) -> Solution | Refutation | Array:
         """The sample's answer, or rows without which an exact answer would be wasted."""
         system, self.sampled = self._system(self.problem, sample), len(sample)
-        ties = np.count_nonzero(system.relations == TIE)
+        ties = int(np.count_nonzero(system.relations == TIE))
         is_for_deduction = len(sample) <= _FEW_ROWS and ties >= sum(system.sizes) - 2
         if system.pinned is None and all(system.sizes) and not is_for_deduction:
             outcome = self._by_floats(system, ties)

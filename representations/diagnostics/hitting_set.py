@@ -43,7 +43,8 @@ def lightest(
     cores: list[int], items: Items, at_least: int, below: int, budget: Budget
 ) -> int | None:
     """A hitting set of least weight, known to be `at_least`, or None if none is `below` that."""
-    best, pack, patience = None, greedy_packing, budget.spent + _GREEDY_WORK
+    pack: Packing = greedy_packing
+    best, patience = None, budget.spent + _GREEDY_WORK
     pending = [(0, cores, 0)]
     while pending and below > at_least:
         if pack is greedy_packing and budget.spent > patience:

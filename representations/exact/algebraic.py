@@ -1,8 +1,8 @@
 """Exact real algebraic numbers, for the families whose only representations are irrational.
 
 All the numbers of one representation lie in one field Q(α): they are polynomials in α, modulo its
-minimal polynomial, so they add, multiply and divide exactly. A sign comes from bisecting an interval
-around α until the polynomial's slope cannot undo its value.
+minimal polynomial, so they add, multiply and divide exactly. A sign comes from bisecting an
+interval around α until the polynomial's slope cannot undo its value.
 """
 
 import math

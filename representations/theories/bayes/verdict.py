@@ -86,7 +86,7 @@ def _if_null(problem: Problem, states: Array, budget: Budget) -> Solution | Refu
     massless = null
     if cone.equalities:
         budget.spend(50 + elimination_work(cone.basis[null]))
-        massless = ~product(cone.basis, kernel(cone.basis[null])[0]).any(axis=1)
+        massless = np.count_nonzero(product(cone.basis, kernel(cone.basis[null])[0]), axis=1) == 0
     lost = next((known for known in problem.known_positive if massless[known].all()), None)
     if lost is not None and STRICT in tastes.relations:
         # A positive mass times a positive difference in utility would be zero.
