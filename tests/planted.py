@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -69,7 +70,7 @@ def choquet_agent(states, capacity, utility, rest_is_won):
         area = sum(
             (high - low)
             * (capacity(won | {s for s in event if payoffs[s] >= high}) - capacity(won))
-            for low, high in zip(levels, levels[1:], strict=False)
+            for low, high in pairwise(levels)
         )
         return area / (capacity(won | event) - capacity(won))
 

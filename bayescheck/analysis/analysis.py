@@ -62,7 +62,6 @@ class Analysis:
         """A `pool` has all the pages of the subject's book, and other subjects' precedents."""
         self.subject, self.clock, self._shared = subject, clock, pool
         self._pages = subject.codes  # a copy of the subject numbers its pages anew
-        self.under_theories: dict[Any, Any] = {}  # what `OtherTheories` has worked out
         self._memo: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, work: float, compute: Callable[[Budget], Found]) -> Found:

@@ -1,9 +1,7 @@
 """The computations behind a result's other theories. Each is done once, when first wanted."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
 
 from bayescheck.analysis.analysis import Analysis
 from bayescheck.analysis.noise import on_repeats
@@ -14,12 +12,11 @@ from bayescheck.records.theories import TheoryResult, TheoryVerdict
 from bayescheck.subjects.forced import untied
 from bayescheck.subjects.subject import Subject
 from representations.diagnostics.distance import Distance
-from representations.exact.budget import WORK_PER_SECOND, Budget
+from representations.exact.budget import WORK_PER_SECOND
 from representations.theories.bayes.verdict import BAYESIAN, VIOLATED
 from representations.theories.registry import THEORIES
 from representations.theories.theory import NOT_APPLICABLE
 
-Found = TypeVar("Found")
 _GLANCE = WORK_PER_SECOND / 8  # for each theory, in a report that did not ask for it
 _ROUGH_DISTANCE = WORK_PER_SECOND / 4  # for each theory and subject, in a study's summary
 _SHARE = 1 / 4  # of the work in the time limit, so that one hard theory leaves time for the rest
@@ -42,7 +39,7 @@ class OtherTheories:
 
     def result(self, name: str) -> TheoryResult:
         ruling, minimal = self._ruling(name, self._work), self.request.minimal
-        found = self._once(
+        found = self.analysis.once(
             ("evidence", name, minimal),
             self._work,
             lambda budget: with_evidence(ruling, self._subject(name).family, budget, minimal),
@@ -60,7 +57,7 @@ class OtherTheories:
         confidence = self.request.confidence
 
         def test(name: str) -> RepeatsTest:
-            return self._once(
+            return self.analysis.once(
                 ("noise", name, confidence),
                 self._work,
                 lambda budget: on_repeats(self._subject(name), budget, confidence, JUDGES[name]),
@@ -72,7 +69,7 @@ class OtherTheories:
     def _ruling(self, name: str, work: float) -> Ruling:
         analysis = self.analysis
         known = analysis.decision.solution if analysis.verdict == BAYESIAN else None
-        return self._once(
+        return self.analysis.once(
             ("ruling", name, work),
             work,
             lambda budget: rule(name, self._subject(name).family, budget, known),
@@ -85,7 +82,7 @@ class OtherTheories:
         if request.distance and ruling.name == BAYESIAN:
             return self.analysis.distance
         work = self._work / 2 if request.distance else _ROUGH_DISTANCE
-        return self._once(
+        return self.analysis.once(
             ("distance", ruling.name, work),
             work,
             lambda budget: theory_distance(ruling, subject.family, subject.answer_of, budget),
@@ -97,10 +94,3 @@ class OtherTheories:
     @cached_property
     def _untied(self) -> Subject:
         return untied(self.analysis.subject)
-
-    def _once(self, key: tuple[Any, ...], work: float, compute: Callable[[Budget], Found]) -> Found:
-        known: dict[Any, Found] = self.analysis.under_theories
-        if key not in known:
-            with self.analysis.clock.spending(work) as budget:
-                known[key] = compute(budget)
-        return known[key]

@@ -28,7 +28,19 @@ class Proved(Protocol):
 
 
 def save_proof(results: Proved | Iterable[Proved], path: FilePath) -> None:
-    """Write a result's evidence, or a list with that of each of a study's results."""
+    """Write the evidence for a verdict as JSON, for `verify_proof` or `bayescheck verify`.
+
+    Args:
+        results: A result, one theory's result, or a study's results, which make a list.
+        path: The file to write.
+
+    >>> import bayescheck, pathlib, tempfile
+    >>> family = bayescheck.from_comparisons(["any"], [0, 1], ["1 > 0"])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_proof(bayescheck.check(family), path := pathlib.Path(folder, "proof.json"))
+    ...     verify_proof(family, path).valid
+    True
+    """
     data = [each.proof for each in results] if isinstance(results, Iterable) else results.proof
     write_file(path, json.dumps(data, indent=1 if isinstance(data, dict) else None) + "\n")
 
@@ -38,8 +50,12 @@ def verify_proof(
 ) -> verify.Verification:
     """Check saved evidence, or `result.proof`, with none of the search's code.
 
-    `family` is a family, or a study's subject. Only with the subject can a claim about noise be
-    checked, since that rests on the table's answers.
+    The answer has `.valid`, `.verdict`, `.theories` and, if it is not valid, a `.reason`.
+
+    Args:
+        family: A family, or a study's subject. A claim about noise, or one that reads a forced
+            choice as another theory must, rests on the table's answers and needs the subject.
+        proof: The file that `save_proof` wrote, or the evidence itself.
 
     >>> import bayescheck
     >>> family = bayescheck.from_comparisons(["any"], [0, 1], ["0 > 1"])

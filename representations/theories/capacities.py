@@ -11,87 +11,142 @@ grow with inclusion on any list of events extend to a capacity: give every other
 weight of a listed one inside it. Events are bit masks of states here.
 """
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from axioms.support.arrays import Array, integers
+from axioms.support.arrays import Array, integers, product, widened
 from axioms.support.relation import STRICT, TIE, WEAK
 from representations.theories.prospects import OFF_EVENT, Prospects
+
+_BITS = 62  # the states that a machine integer has room for
 
 
 @dataclass(frozen=True, eq=False)
 class Capacity:
-    """A utility, and the weights of some events with Ω among them, each up to a positive factor."""
+    """A utility, and the weights of `events` that rise from ∅ to Ω, each up to a positive factor."""
 
     utility: Array
-    weights: dict[int, Any]
+    events: Array
+    weights: Array
 
-    @cached_property
-    def _heaviest_first(self) -> list[tuple[int, Any]]:
-        return sorted(self.weights.items(), key=lambda item: item[1], reverse=True)
-
-    def weight(self, event: int) -> Any:
-        if event in self.weights:
-            return self.weights[event]
-        return next((weight for part, weight in self._heaviest_first if not part & ~event), 0)
-
-
-def mask_of(states: Iterable[int]) -> int:
-    return sum(1 << state for state in states)
+    def weights_of(self, events: Array) -> Array:
+        """An event that is not listed weighs as much as the heaviest listed one inside it."""
+        places = np.searchsorted(self.events, events)
+        if (is_new := self.events[places] != events).any():
+            new, which = np.unique(events[is_new], return_inverse=True)
+            heaviest_first = np.argsort(-self.weights, kind="stable")
+            found = includes(new, self.events[heaviest_first]).argmax(axis=1)
+            places[is_new] = heaviest_first[found][which]
+        return self.weights[places]
 
 
-def covering_pairs(events: Sequence[int], states: int) -> list[tuple[int, int]]:
+def includes(events: Array, parts: Array) -> Array:
+    """For each event and part, whether the part lies inside the event."""
+    return (parts & ~events[:, None]) == 0
+
+
+def covering_pairs(events: Array) -> Array:
     """(i, j) where event j lies inside event i with none between. Events are in rising order."""
-    lacking = [
-        mask_of(i for i, event in enumerate(events) if not event >> s & 1) for s in range(states)
-    ]
-    inside, pairs = [], []
-    for i, event in enumerate(events):
-        rest = (1 << i) - 1
-        for state, others in enumerate(lacking):
-            if not event >> state & 1:
-                rest &= others
-        inside.append(rest)
+    rows = np.packbits(includes(events, events), axis=1, bitorder="little")
+    inside, pairs = [int.from_bytes(row, "little") for row in map(bytes, rows)], []
+    for i, rest in enumerate(inside):
+        rest ^= 1 << i
         while rest:
             j = rest.bit_length() - 1
             pairs.append((i, j))
-            rest &= ~(inside[j] | 1 << j)
-    return pairs
+            rest &= ~inside[j]
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Down the prizes of the prospect at each `place` of a list, from the best.
+
+    `without` and `within` are the states won before a `lottery` and with it.
+    """
+
+    place: Array
+    lottery: Array
+    without: Array
+    within: Array
+
+    @cached_property
+    def neighbours(self) -> tuple[Array, Array, Array]:
+        """Each place, with each of its lotteries and the next worse one."""
+        i = np.flatnonzero(self.place[1:] == self.place[:-1])
+        return self.place[i], self.lottery[i], self.lottery[i + 1]
+
+    def keep_to(self, ranks: Array) -> bool:
+        _, better, worse = self.neighbours
+        return bool((ranks[better] < ranks[worse]).all())
 
 
 class Integrals:
-    """The prospects' prizes, each with the states that give it, and the states already won."""
+    """A family's prospects for one updating rule. `won` has each event's states already won."""
 
     def __init__(self, prospects: Prospects, counts_rest_as_won: bool) -> None:
-        self.prospects, family = prospects, prospects.family
-        self.states = len(family.states)
-        self.everything = (1 << self.states) - 1
-        self.events = [mask_of(np.flatnonzero(mask).tolist()) for mask in family.events]
-        self.won = [self.everything & ~event if counts_rest_as_won else 0 for event in self.events]
-        self.cells: list[dict[int, int]] = []
-        for lotteries in prospects.lotteries.tolist():
-            cells: dict[int, int] = {}
-            for state, lottery in enumerate(lotteries):
-                cells[lottery] = cells.get(lottery, 0) | 1 << state
-            cells.pop(OFF_EVENT, None)
-            self.cells.append(cells)
+        self.prospects, count = prospects, len(prospects.family.states)
+        self.bits = np.array([1 << s for s in range(count)], np.int64 if count <= _BITS else object)
+        self.events: Array = prospects.family.events.astype(self.bits.dtype) @ self.bits
+        self.everything = (1 << count) - 1
+        self.won = self.everything - self.events if counts_rest_as_won else 0 * self.events
 
-    def ranks(self, utility: Array) -> list[int]:
-        """Each lottery's place, from the best. Equals keep their order."""
-        worth = (self.prospects.prizes[:-1].astype(object) @ utility.astype(object)).tolist()
-        return np.argsort(sorted(range(len(worth)), key=worth.__getitem__, reverse=True)).tolist()
+    def members(self, events: Array) -> Array:
+        """A mask of each event's states."""
+        return (events[:, None] & self.bits) != 0
 
-    def chain(self, prospect: int, ranks: list[int]) -> list[tuple[int, int, int]]:
-        """From the best prize down: the lottery, and the events won without it and with it."""
-        cells, chain = self.cells[prospect], []
-        won = self.won[self.prospects.event[prospect]]
-        for lottery in sorted(cells, key=ranks.__getitem__):
-            chain.append((lottery, won, won := won | cells[lottery]))
-        return chain
+    def ranks(self, utility: Array) -> Array:
+        """Each lottery's place from the best, with equals in their own order; then OFF_EVENT's."""
+        worth = product(self.prospects.prizes[:-1], utility)
+        return np.append(np.argsort(np.argsort(-worth, kind="stable")), len(worth))
+
+    def steps(self, prospects: Array, ranks: Array) -> Steps:
+        lotteries, won = (
+            self.prospects.lotteries[prospects],
+            self.won[self.prospects.event[prospects]],
+        )
+        order = np.argsort(ranks[lotteries], axis=1, kind="stable")
+        lotteries = np.take_along_axis(lotteries, order, axis=1)
+        is_last = lotteries != OFF_EVENT
+        is_last[:, :-1] &= lotteries[:, :-1] != lotteries[:, 1:]
+        owner = is_last.nonzero()[0]
+        within = self.bits[order].cumsum(axis=1)[is_last] + won[owner]
+        without = won[owner]
+        without[1:] = np.where(owner[1:] == owner[:-1], within[:-1], without[1:])
+        return Steps(owner, lotteries[is_last], without, within)
+
+    def values(self, capacity: Capacity) -> Array:
+        """Each prospect's value, times the weight that its event adds."""
+        every = np.arange(len(self.prospects.event))
+        steps = self.steps(every, self.ranks(capacity.utility))
+        added = capacity.weights_of(steps.within) - capacity.weights_of(steps.without)
+        worth = product(self.prospects.prizes, capacity.utility)[steps.lottery]
+        added, worth = widened(added, worth, len(self.bits))
+        return np.add.reduceat(added * worth, np.searchsorted(steps.place, every))
+
+    @cached_property
+    def assumed(self) -> tuple[Array, Array, Array]:
+        """The assumptions, each as two events, their factors, and the sum's relation to zero."""
+        assumed, everything = self.prospects.family.design.assumptions, self.everything
+
+        def mask(states: frozenset[int]) -> int:
+            return sum(1 << state for state in states)
+
+        facts = [(everything, 0, 1, 0, STRICT)]
+        facts += [(mask(states), 0, 1, 0, STRICT) for _, states in assumed.possible]
+        for known in assumed.prior:
+            event, kind = mask(known.event), TIE if known.is_exact else WEAK
+            for part, low, high in (
+                (event, known.low, known.high),
+                (everything - event, 1 - known.high, 1 - known.low),
+            ):
+                facts.append((part, everything, low.denominator, -low.numerator, kind))
+                if not known.is_exact:
+                    facts.append((part, everything, -high.denominator, high.numerator, WEAK))
+        events = np.array([fact[:2] for fact in facts], dtype=self.bits.dtype)
+        return events, integers([fact[2:4] for fact in facts]), np.array([f[4] for f in facts])
 
 
 class Layout:
@@ -99,47 +154,30 @@ class Layout:
 
     Comparison `rows[row[t]]` has the term `sign[t] · u(lottery[t]) · ν(events[column[t]])`. Fact k
     is `Σ factors[k] · ν(events[columns[k]])`, of two terms, and stands in `relations[k]` to zero.
-    The first event is ∅, whose weight is zero, and the last is Ω.
+    The first facts say that the events of `grounds`, and then Ω, are not null.
     """
 
-    def __init__(self, integrals: Integrals, rows: Array, ranks: list[int]) -> None:
-        prospects, everything = integrals.prospects, integrals.everything
-        sides = prospects.left[rows].tolist(), prospects.right[rows].tolist()
-        self.chains = {j: integrals.chain(j, ranks) for j in {*sides[0], *sides[1]}}
-        terms = [
-            term
-            for sign, side in zip((1, -1), sides, strict=True)
-            for row, prospect in enumerate(side)
-            for lottery, without, within in self.chains[prospect]
-            for term in ((row, sign, lottery, within), (row, -sign, lottery, without))
-        ]
+    def __init__(self, integrals: Integrals, rows: Array, ranks: Array) -> None:
+        prospects, self.rows = integrals.prospects, rows
+        # The steps come once for each side of each comparison.
+        sides = np.concatenate([prospects.left[rows], prospects.right[rows]])
+        self.steps = steps = integrals.steps(sides, ranks)
+        side, row = np.divmod(steps.place, max(1, len(rows)))
+        self.row, self.lottery = np.tile(row, 2), np.tile(steps.lottery, 2)
+        self.sign = np.concatenate([1 - 2 * side, 2 * side - 1])
+
         self.grounds = prospects.conditioned_on(rows)
-        facts = [
-            (integrals.events[event] | integrals.won[event], 1, integrals.won[event], -1, STRICT)
-            for event in [*self.grounds, 0]
-        ]
-        assumed = prospects.family.design.assumptions
-        facts += [(mask_of(states), 1, 0, 0, STRICT) for _, states in assumed.possible]
-        for known in assumed.prior:
-            event = mask_of(known.event)
-            for part, low, high in (
-                (event, known.low, known.high),
-                (everything & ~event, 1 - known.high, 1 - known.low),
-            ):
-                kind = TIE if known.is_exact else WEAK
-                facts.append((part, low.denominator, everything, -low.numerator, kind))
-                if not known.is_exact:
-                    facts.append((part, -high.denominator, everything, high.numerator, WEAK))
-        listed = {0, *(term[3] for term in terms), *(f[i] for f in facts for i in (0, 2))}
-        self.events = events = sorted(listed)
-        place = {event: column for column, event in enumerate(events)}
-        table = np.array([(*term[:3], place[term[3]]) for term in terms], dtype=np.int64)
-        self.row, self.sign, self.lottery, self.column = table.reshape(-1, 4).T
-        pairs = covering_pairs(events, integrals.states)
-        self.columns = np.array([(place[f[0]], place[f[2]]) for f in facts] + pairs)
-        self.factors = integers([(f[1], f[3]) for f in facts] + [(1, -1)] * len(pairs))
-        self.relations = np.array([f[4] for f in facts] + [WEAK] * len(pairs))
-        self.rows = rows
+        won, known = integrals.won[list(self.grounds)], integrals.assumed
+        stated = np.concatenate([np.c_[won + integrals.events[list(self.grounds)], won], known[0]])
+        listed = np.concatenate([steps.within, steps.without, stated.ravel()])
+        self.events, places = np.unique(listed, return_inverse=True)
+        self.column, pairs = places[: len(self.row)], covering_pairs(self.events)
+        self.columns = np.concatenate([places[len(self.row) :].reshape(-1, 2), pairs])
+        growth = [np.tile([1, -1], (len(each), 1)) for each in (won, pairs)]
+        self.factors = np.concatenate([growth[0], known[1], growth[1]])
+        self.relations = np.concatenate(
+            [np.full(len(won), STRICT), known[2], np.full(len(pairs), WEAK)]
+        )
 
     def matrices(self, prizes: Array) -> Array:
         """[comparison, event other than ∅, ...], where `prizes` has a row for each lottery."""

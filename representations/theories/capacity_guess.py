@@ -1,10 +1,11 @@
 """A guess at a capacity and a utility, by descent under one ranking of the prizes.
 
-The integral is continuous where two prizes change places, so the caller ranks them again by the
-utility that a descent ends at, and goes on from there.
+The integral is continuous where two prizes change places, so they are ranked again by the
+utility that a descent ends at, and the next goes on from there.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,26 @@ import numpy as np
 from axioms.support.arrays import Array, product
 from axioms.support.relation import STRICT
 from representations.bilinear.cone import Cone
-from representations.exact.linear import floats
-from representations.theories.capacities import Capacity, Layout
-from representations.theories.guessing import TIGHT, nearest
+from representations.exact.algebraic import quotient
+from representations.exact.budget import Budget
+from representations.exact.linear import floats, rounded
+from representations.theories.capacities import Capacity, Integrals, Layout, includes
+from representations.theories.guessing import (
+    QUICK_SIZES,
+    TIGHT,
+    Guess,
+    coordinates_of,
+    descend,
+    nearest,
+    utilities_near,
+)
+from representations.theories.prior_sets import PriorSetSurface
 from representations.theories.prospects import Prospects
+from representations.theories.theory import lies_in
 
 # Only speed rests on these.
-_DENSE = 150  # events, past which sparse steps are quicker
-_FACT_WEIGHT = 10.0  # of a fact on the utility, whose margin is then a tenth of its length
+_FIRST_WEIGHT, _WIDE_WEIGHT = 50.0, 1e3  # of Ω, in margins: afresh, and from a model
+_DENSE = 400  # events, past which sparse steps are quicker
 
 
 class CapacitySurface:
@@ -33,13 +46,15 @@ class CapacitySurface:
         on_outcomes = floats(tastes.basis.ravel()).reshape(tastes.basis.shape)
         self.prizes = (prospects.chances @ on_outcomes)[layout.lottery] * layout.sign[:, None]
         self.prizes /= np.ptp(on_outcomes, axis=0).max(initial=1e-300)
-        self.on_tastes = _FACT_WEIGHT * tastes.units
+        self.on_tastes = tastes.units
         self.factors = floats(layout.factors)
         self.factors /= np.abs(self.factors).max(axis=1, keepdims=True)
         relation = prospects.family.relation[layout.rows]
         self.relations = np.concatenate([relation, layout.relations, tastes.relations])
         events = len(layout.events)
-        self.work = 150 + len(layout.row) / 10 + min(events**3 / 3000, 15 * events)
+        self.work = (
+            150 + len(layout.row) / 10 + (events**3 / 10_000 if events <= _DENSE else 20 * events)
+        )
         self.is_pinned = False  # whether the utility stays as it is
 
     def values(self, point: Array) -> Array:
@@ -48,7 +63,7 @@ class CapacitySurface:
         self.worth = self.prizes @ self.utility
         gaps = np.bincount(layout.row, self.worth * self.weights[layout.column], len(layout.rows))
         facts = (self.factors * self.weights[layout.columns]).sum(axis=1)
-        on_tastes = self.on_tastes @ self.utility * self.weights[-1] / _FACT_WEIGHT
+        on_tastes = self.on_tastes @ self.utility * self.weights[-1]
         return np.concatenate([gaps, facts, on_tastes])
 
     def slopes(self, rows: Array) -> Any:
@@ -62,7 +77,7 @@ class CapacitySurface:
         )
         x = np.flatnonzero(place[count + facts :] >= 0)
         by_term, by_taste = place[layout.row[t]], place[count + facts + x]
-        on_tastes = self.on_tastes[x] / _FACT_WEIGHT
+        on_tastes = self.on_tastes[x]
         on_utility = [
             self.prizes[t] * self.weights[layout.column[t], None],
             on_tastes * self.weights[-1],
@@ -111,5 +126,76 @@ class CapacitySurface:
             worth = product(self.prospects.prizes, utility).astype(object)
             equations = np.concatenate([equations, layout.matrices(worth)[tight[:count]]])
         for size in sizes:
-            weights = nearest(point[self.size :] / point[-1], size, equations).tolist()
-            yield Capacity(utility, dict(zip(layout.events[1:], weights, strict=True)))
+            weights = nearest(point[self.size :] / point[-1], size, equations)
+            yield Capacity(utility, layout.events, np.append(0, weights))
+
+
+class CapacityGuesser:
+    """Descents on some comparisons, each from where the last one ended.
+
+    `last` has that point, with the utility in the coordinates of `tastes`, in floats.
+    """
+
+    def __init__(self, integrals: Integrals, additive: PriorSetSurface, budget: Budget) -> None:
+        self.integrals, self.additive, self.budget = integrals, additive, budget
+        self.tastes, self.rows = additive.tastes, additive.rows
+        self.prior = np.full(len(integrals.bits), 1 / len(integrals.bits))
+
+    def start_at(self, near: Capacity) -> None:
+        shares = [float(quotient(w, near.weights[-1:].tolist()[0])) for w in near.weights.tolist()]
+        utility = coordinates_of(self.tastes, near.utility)
+        self.last = Capacity(utility, near.events, _WIDE_WEIGHT * np.array(shares))
+
+    def start_afresh(self, random: np.random.Generator | None) -> None:
+        """From the nearest Bayesian, who says most of what is known about the ranking."""
+        additive, ends = self.additive, [0, self.integrals.everything]
+        start = additive.start(self.budget, random)
+        additive.evaluate(additive.descend(start, self.budget, patience=1).point)
+        self.prior, events = additive.prior(), np.array(ends, dtype=self.integrals.bits.dtype)
+        self.last = Capacity(
+            additive.utility / additive.ranges, events, np.array([0, _FIRST_WEIGHT])
+        )
+
+    def thin_margins(self) -> None:
+        self.last = replace(self.last, weights=self.last.weights * 8)
+
+    @property
+    def utility(self) -> Array:
+        """The last utility, in integers."""
+        return product(self.tastes.basis, rounded(self.last.utility, 30))
+
+    def descend(self, patience: int) -> tuple[CapacitySurface, Guess]:
+        """Under the ranking of the last utility."""
+        surface, size = self._surface(self.integrals.ranks(self.utility)), self.tastes.size
+        utility = self.last.utility / max(np.abs(self.last.utility).max(), 1e-300)
+        guess = descend(surface, self._point(utility, surface), self.budget, patience)
+        weights = np.append(0.0, guess.point[size:])
+        self.last = Capacity(guess.point[:size], surface.layout.events, weights)
+        return surface, guess
+
+    def exact(self, surface: CapacitySurface) -> Iterator[Capacity]:
+        """Round the last utility, fit the capacity to that and its ranking, and round it."""
+        for _, utility in utilities_near(self.tastes, self.last.utility, QUICK_SIZES[1::2]):
+            if not lies_in(self.tastes, utility):
+                continue
+            if not surface.layout.steps.keep_to(ranks := self.integrals.ranks(utility)):
+                surface = self._surface(ranks)
+            surface.is_pinned = True
+            start = coordinates_of(self.tastes, utility) * np.abs(self.last.utility).max()
+            if (guess := descend(surface, self._point(start, surface), self.budget, 2)).fits:
+                yield from surface.rounded(guess.point, utility, QUICK_SIZES[1:])
+
+    def _surface(self, ranks: Array) -> CapacitySurface:
+        layout = Layout(self.integrals, self.rows, ranks)
+        self.budget.spend(400 + len(layout.row) / 5 + len(layout.events) ** 2 / 100)
+        return CapacitySurface(self.integrals.prospects, layout, self.tastes)
+
+    def _point(self, utility: Array, surface: CapacitySurface) -> Array:
+        """With the last weights, and for new events the prior's, as near as those allow."""
+        last, events = self.last, surface.layout.events
+        if events is last.events:
+            return np.append(utility, last.weights[1:])
+        weights = last.weights[-1] * (self.integrals.members(events) @ self.prior)
+        least = last.weights_of(events)
+        most = np.where(includes(last.events, events), last.weights[:, None], np.inf).min(axis=0)
+        return np.append(utility, np.minimum(np.maximum(weights, least), most)[1:])

@@ -182,9 +182,12 @@ class Kinked(Theory[Parameters]):
 
     def decide_sample(self, rows: Array, budget: Budget) -> Parameters | Core:
         with suppress(Exhausted):
-            if (cycle := strict_cycle(self.prospects, rows, self.on_rays)).size:
-                if isinstance(found := self.by_engine(cycle, budget.within(_FIRST_TURN)), Core):
-                    return found
+            cycle, soon = (
+                strict_cycle(self.prospects, rows, self.on_rays),
+                budget.within(_FIRST_TURN),
+            )
+            if cycle.size and isinstance(found := self.by_engine(cycle, soon), Core):
+                return found
         growing = None
         for turn, strain in enumerate(self.guesses(rows, budget)):
             if not isinstance(strain, np.ndarray):
@@ -215,7 +218,7 @@ class Kinked(Theory[Parameters]):
                 yield found if isinstance(found, Core) else None
                 if found is not None:
                     break
-            failed, near = suspects[self.fails(found)[suspects]], found
+            failed, near = suspects[self.failures(found)[suspects]], found
             yield None if failed.size else found
             sample = np.append(sample, failed[: 1 + len(sample) // 4])
 
@@ -223,7 +226,7 @@ class Kinked(Theory[Parameters]):
         """The engine's answer, first on what obstructs the guess. None if the budget runs out."""
 
         def failed(found: Parameters | Core) -> Array:
-            return sample[:0] if isinstance(found, Core) else sample[self.fails(found)[sample]]
+            return sample[:0] if isinstance(found, Core) else sample[self.failures(found)[sample]]
 
         with suppress(Exhausted):
             first = np.sort(sample[strain > strain.max(initial=0) / 100])

@@ -121,7 +121,7 @@ class PriorSetSurface:
         self.relations = np.concatenate(
             [kinds, self.tastes.relations, np.full(count * len(self.on_priors), WEAK)]
         )
-        self.work = 200 + self.payoffs.size / 100 + len(kinds) * len(point) ** 2 / 10_000
+        self.work = 200 + self.payoffs.size / 100 + len(kinds) * len(point) ** 2 / 60_000
         return descend(self, point, budget, patience, np.flatnonzero(is_tied[self.link]))
 
     def values(self, point: Array) -> Array:
@@ -133,7 +133,7 @@ class PriorSetSurface:
         return np.concatenate([gaps, self.on_tastes @ self.utility, odds.ravel()])
 
     def evaluate(self, point: Array) -> None:
-        """Each prospect's `worth` under each prior, the `least`, and the prior that is its `setter`."""
+        """Each prospect's `worth` under each prior, the `least`, and that one's `setter`."""
         self.utility, logs = point[: self.size], point[self.size :].reshape(-1, self.priors.size)
         weights = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -40))
         self.weights = weights / weights.sum(axis=1, keepdims=True)

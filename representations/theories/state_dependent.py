@@ -187,7 +187,7 @@ class StateDependent(Theory[StateUtilities]):
         live = parameters.prior != 0
         return (
             lies_in(self.priors, parameters.prior)
-            and all(map(self.allows_utility, parameters.weighted[live]))
+            and self.allows_utility(parameters.weighted[live].T)
             and not parameters.weighted[~live].any()
         )
 

@@ -38,6 +38,7 @@ class Theory(ABC, Generic[Parameters]):
 
     def __init__(self, family: Family) -> None:
         self.family, self.rows = family, np.arange(len(family))
+        self._last: tuple[Any, Array] = None, self.rows
         self.tastes = utility_cone(family.design, assumed=True)
 
     @cached_property
@@ -86,8 +87,7 @@ class Theory(ABC, Generic[Parameters]):
         """As `decide_sample`, for any number of comparisons."""
 
         def failed(outcome: Parameters | Core) -> Array:
-            is_settled = isinstance(outcome, Core) or len(rows) <= _SAMPLE
-            return rows[:0] if is_settled else rows[self.fails(outcome)[rows]]  # type: ignore[arg-type]
+            return rows[:0] if isinstance(outcome, Core) else rows[self.failures(outcome)[rows]]
 
         budget.spend(len(rows) * len(self.family.states) / 4)
         budget.spend()
@@ -98,10 +98,16 @@ class Theory(ABC, Generic[Parameters]):
     def oracle(self, rows: Array, budget: Budget) -> Core | Array:
         """What conflicts and distance need: a core, or the comparisons that a model fails."""
         outcome = self.decide(rows, budget)
-        return outcome if isinstance(outcome, Core) else np.flatnonzero(self.fails(outcome))
+        return outcome if isinstance(outcome, Core) else np.flatnonzero(self.failures(outcome))
 
     def meets(self, parameters: Parameters, rows: Array) -> bool:
-        return self.is_allowed(parameters) and not self.fails(parameters)[rows].any()
+        return not self.failures(parameters)[rows].any() and self.is_allowed(parameters)
+
+    def failures(self, parameters: Parameters) -> Array:
+        """`fails`, which is often asked again of the parameters that it was last asked of."""
+        if self._last[0] is not parameters:
+            self._last = parameters, self.fails(parameters)
+        return self._last[1]
 
     def simplest(self, parameters: Parameters, budget: Budget) -> Parameters:
         """Parameters that fit as these do, as easy to read as the budget allows."""
@@ -129,7 +135,8 @@ class Theory(ABC, Generic[Parameters]):
         return named
 
     def allows_utility(self, utility: Array) -> bool:
-        return lies_in(self.tastes, utility) and bool(np.any(utility != utility[0]))
+        """Whether a utility, or each column of several, is of the assumed shape and not constant."""
+        return lies_in(self.tastes, utility) and bool(np.any(utility != utility[0], axis=0).all())
 
 
 def lies_in(cone: Cone, point: Array) -> bool:
