@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -23,7 +23,6 @@ from bayescheck.files.proofs import save_proof
 from bayescheck.files.studies import load_study
 from bayescheck.files.writing import require_safe_outputs, write_file
 from bayescheck.records.power import Power
-from bayescheck.records.subject import Record
 from bayescheck.records.treatments import Treatments
 from bayescheck.report.answers import answers_csv
 from bayescheck.report.data import record_data
@@ -39,6 +38,8 @@ from bayescheck.study.power import power
 from bayescheck.study.running import Results
 from bayescheck.study.treatments import compare_arms
 from bayescheck.subjects.arms import Arms
+
+_FOR_A_CHART = 100  # random responders, whose distances are dear
 
 
 @dataclass(frozen=True)
@@ -90,13 +91,12 @@ class Checking:
         require_answerable(family.design, self.request.range_of, self.request.implies)
         result = check(family, self.time_limit)
         result.request = replace(self.request, ranges=True)
-        record = result.full_record()
+        result.full_record()
         self._save_data([result])
         self._print(result)
         more = [power_section(self._power(family, executor))] if self.power else []
         _echo(more, after=True)
-        if self.html or self.latex:
-            self._save_pages(result_outline(record, worked=True) + more, [record], None)
+        self._save_result(result, more)
         return {result.verdict}
 
     def _check_study(self, executor: Any) -> set[str]:
@@ -112,9 +112,7 @@ class Checking:
             arms = Arms.of(study, column) if column else None
         for design in dict.fromkeys(subject.design for subject in study) if has_queries else ():
             require_answerable(design, request.range_of, request.implies)
-        verdicts = self._print_subjects(
-            results, self.as_json or self.full or is_alone or has_queries
-        )
+        verdicts = self._print_subjects(results, self.as_json or self._is_in_full(results))
         for note in study.reading.notes if self.as_json else ():
             click.echo(printable(note), err=True)
         if self.as_json and (count := len(study.unanswered)):
@@ -144,31 +142,42 @@ class Checking:
         return {result.verdict for result in finished}
 
     def _summarise(self, results: Results, treatments: Treatments | None, executor: Any) -> None:
-        record = results.record(self._power(results, executor) if self.power else None)
-        record = replace(record, treatments=treatments)
-        sections, records, random = study_outline(record), record.subjects, None
+        is_charted = bool(self.html) and len(results) > 1
+        random = self._power(results, executor, is_charted) if self.power else None
+        record = replace(results.record(random), treatments=treatments)
+        sections = study_outline(record)
         if not self.as_json:
             _echo(sections, after=True)
-        if len(results) == 1 and (self.html or self.latex):
-            records = [alone := results[0].full_record(ranges=True)]
-            sections = result_outline(alone, worked=True) + sections[-1:] * self.power
-        elif self.html:
-            random = power(
-                results,
-                100,
-                self.seed,
-                False,
-                True,
-                self.time_limit,
-                self.jobs,
-                executor,
-                theories=(),
+        if len(results) == 1:
+            reading = (
+                [Section("How the table was read", notes)]
+                if (notes := results.study.reading.notes)
+                else []
             )
-        self._save_pages(sections, records, random)
+            self._save_result(results[0], reading + sections[-1:] * self.power)
+            return
+        if self.latex:
+            write_file(self.latex, outline_latex(sections))
+        if self.html:
+            from bayescheck.report.study_page import study_page
 
-    def _power(self, subjects: Any, executor: Any) -> Power:
+            if self._is_in_full(results):
+                record = replace(record, subjects=[result.full_record() for result in results])
+            answers = answers_of(results.study, [each.distance for each in record.subjects])
+            random = random or self._power(results, executor, distance=True)
+            self._save_page(study_page(record, answers, random), results.request)
+
+    def _power(self, subjects: Any, executor: Any, distance: bool = False) -> Power:
+        """Without --power, a few responders are drawn just for the page's chart."""
+        samples = self.samples if self.power else min(self.samples, _FOR_A_CHART)
+        theories = self.request.theories if self.power else ()
         where = {"time_limit": self.time_limit, "jobs": self.jobs, "executor": executor}
-        return power(subjects, self.samples, self.seed, **where, theories=self.request.theories)
+        return power(subjects, samples, self.seed, distance=distance, **where, theories=theories)
+
+    def _is_in_full(self, results: Results) -> bool:
+        """Whether each subject's whole report is printed."""
+        has_queries = bool(self.request.range_of or self.request.implies)
+        return self.full or has_queries or len(results) == 1
 
     def _print(self, result: Result) -> None:
         record = result.full_record()
@@ -187,16 +196,24 @@ class Checking:
             answers = answers_of([r.subject for r in records], [r.distance for r in records])
             write_file(self.answers, answers_csv(list(records[0].group), answers))
 
-    def _save_pages(
-        self, sections: list[Section], records: Sequence[Record], random: Power | None
-    ) -> None:
-        if self.html:
-            from bayescheck.report.page import page
-
-            title = Path((*self.tables, self.family)[0]).name
-            write_file(self.html, page(title, sections, records, random))
+    def _save_result(self, result: Result, more: list[Section]) -> None:
         if self.latex:
-            write_file(self.latex, outline_latex(sections))
+            write_file(self.latex, outline_latex(result.outline(worked=True) + more))
+        if self.html:
+            from bayescheck.report.result_page import result_page
+
+            self._save_page(result_page(result.full_record(ranges=True)) + more, result.request)
+
+    def _save_page(self, sections: list[Section], request: Request) -> None:
+        from bayescheck.report.html.page import page
+        from bayescheck.report.run import run_section
+
+        names = [Path(path).name for path in (self.family, *self.tables)]
+        given = (self.reading if self.tables else {}) | vars(request) | {"power": self.power}
+        if self.power or self.tables:
+            given |= {"samples": self.power and self.samples, "seed": self.seed}
+        run = run_section(files=names, **given, time_limit=self.time_limit)
+        write_file(str(self.html), page(names[bool(self.tables)], [*sections, run]))
 
 
 def _echo(sections: list[Section], after: bool) -> None:

@@ -29,13 +29,19 @@ class Power:
     """`shares` has "verdict" (bayesian), "verdict_if_null" (either pass), each axiom, and each
     theory that was asked for and applies.
 
-    An axiom is passed unless it is violated or unclear. `distances` has the share at each, if asked
-    for; unless `distances_exact`, some responders are counted at their upper bound.
+    An axiom is passed unless it is violated or unclear. If distances were asked for,
+    `distance_bounds` has the share of responders with each lower and upper bound.
     """
 
     enumerated: bool
     responders: int
     seed: int
     shares: Mapping[str, Share]
-    distances: Mapping[int, Fraction] | None
-    distances_exact: bool
+    distance_bounds: Mapping[tuple[int, int], Fraction] | None
+
+    @property
+    def distances(self) -> dict[int, Fraction] | None:
+        """The share at each distance. Those whose search stopped short are at none of them."""
+        if self.distance_bounds is None:
+            return None
+        return {low: share for (low, high), share in self.distance_bounds.items() if low == high}

@@ -1,5 +1,6 @@
 """Reports as LaTeX, to `\\input` in a paper. They need no package."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
@@ -40,21 +41,54 @@ _ESCAPES = str.maketrans(
 )
 _WIDE = 60  # characters, from which a column's cells wrap
 
+# Runs of anything but the Latin letters and punctuation that pdfLaTeX sets with no package.
+_OTHER_SCRIPTS = re.compile(
+    "([^ -~¡-ª¬-º¼-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĹ-ľŁ-ňŌ-őŒ-ťŨ-űŴ-žȘ-ț–—‘’“”€]+)"
+)
+_PREAMBLE = r"""% Some names are in other scripts. To see them, compile with XeLaTeX or LuaLaTeX and a
+% font that has them (\usepackage{fontspec}\setmainfont{...}). Otherwise their code points show.
+\providecommand{\bayescheckname}[3]{%
+  \ifdefined\Umathchar\iffontchar\font"#1 #2\else#3\fi\else#3\fi}
+
+"""
+
 
 def escaped(text: str) -> str:
-    return printable(text).translate(_ESCAPES).replace("$>$=", r"$\geq$")
+    runs = _OTHER_SCRIPTS.split(unicodedata.normalize("NFC", printable(text)))
+    return "".join(
+        _name(run)
+        if place % 2 and not _ESCAPES.keys() >= set(map(ord, run))
+        else run.translate(_ESCAPES)
+        for place, run in enumerate(runs)
+    ).replace("$>$=", r"$\geq$")
+
+
+def with_preamble(body: str) -> str:
+    """LaTeX made of `escaped` text, with what it needs in front."""
+    return _PREAMBLE * ("\\bayescheckname{" in body) + body
+
+
+def _name(run: str) -> str:
+    """A font that lacks a letter would drop it silently, and two names could then look alike."""
+    points = r"\allowbreak".join(
+        letter.translate(_ESCAPES) if ord(letter) in _ESCAPES else f"{{[U+{ord(letter):04X}]}}"
+        for letter in run
+    )
+    rarest = max(code for code in map(ord, run) if code not in _ESCAPES)
+    return f"\\bayescheckname{{{rarest:X}}}{{{run}}}{{{points}}}"
 
 
 def outline_latex(sections: Iterable[Section]) -> str:
-    return "\n\n".join(block for section in sections for block in _blocks(section)) + "\n"
+    blocks = (block for section in sections for block in _blocks(section))
+    return with_preamble("\n\n".join(blocks) + "\n")
 
 
 def _blocks(section: Section) -> Iterator[str]:
     yield f"\\subsection*{{{escaped(section.title)}}}"
     for part in section.parts:
-        if not isinstance(part, Grid):
+        if isinstance(part, str):
             yield escaped(part)
-        elif part.rows:
+        elif isinstance(part, Grid) and part.rows:
             columns = "".join(
                 r"p{0.5\linewidth}" if max(map(len, column)) > _WIDE else "l"
                 for column in zip(*part.rows, strict=True)

@@ -1,112 +1,128 @@
-"""Pictures of results. Each draws on the axes given, or on new ones, and returns them."""
+"""Figures in Matplotlib. Each is drawn on the axes given, or on new ones, which are returned."""
 
+import io
+import textwrap
 from collections.abc import Sequence
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from bayescheck.extras import need
 from bayescheck.files.escaping import printable
-from bayescheck.records.subject import FullRecord, Record
-from bayescheck.report.hasse import hasse, offending
-from bayescheck.report.outline import quantities
-from bayescheck.report.page import distance_shares
-from bayescheck.report.sections import MOST_ROWS
-from bayescheck.report.svg import draw
+from bayescheck.report.figures import BAR, GREY, INK, RED, Chart, Drawing, Series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from bayescheck.records.power import Power
-
-_RED, _BLUE, _PALE, _AMBER, _GREY = "#b3261e", "#1f5fa8", "#a9c7e8", "#d9962b", "#777777"
-_ABOVE: dict[str, Any] = {
-    "loc": "lower center",
-    "bbox_to_anchor": (0.5, 1),
-    "ncols": 2,
-    "frameon": False,
-}
+_MARKERS = "os^Dvp"
+_WIDTH, _TITLE_WIDTH = 6.4, 70  # inches, and letters
+_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+_PLAIN: dict[str, Any] = {"parse_math": False}  # users' names may hold dollar signs
 
 
-def draw_relation(record: FullRecord, given: Any = None, ax: "Axes | None" = None) -> "Axes":
-    """The Hasse diagram at an event (None is Ω), with the offending comparisons in red."""
-    family = record.family
-    event = family.event_number(given)
-    drawing = draw(hasse(family, event, offending(record)))
+def plot_drawing(drawing: Drawing, ax: "Axes | None" = None) -> "Axes":
     ax = _axes(ax, (drawing.width / 80, drawing.height / 80 + 0.4))
     from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
     from matplotlib.path import Path
 
+    centred = _PLAIN | {"ha": "center", "va": "center", "size": 9}
     for arrow in drawing.arrows:
-        curve = Path(arrow.points, [Path.MOVETO, Path.CURVE3, Path.CURVE3])
-        heads, line = (
-            "<|-|>" if arrow.relation == "~" else "-|>",
-            "--" if arrow.relation == ">=" else "-",
-        )
-        colour, width = (_RED, 1.8) if arrow.marked else (_GREY, 1)
         ax.add_patch(
             FancyArrowPatch(
-                path=curve, arrowstyle=heads, mutation_scale=12, color=colour, lw=width, ls=line
+                path=Path(arrow.points, [Path.MOVETO, Path.CURVE3, Path.CURVE3]),
+                arrowstyle="<|-|>" if arrow.relation == "~" else "-|>",
+                mutation_scale=12,
+                color=RED if arrow.numbers else GREY,
+                lw=1.8 if arrow.numbers else 1,
+                ls="--" if arrow.relation == ">=" else "-",
             )
         )
+        if arrow.numbers:
+            backing = {"fc": "white", "ec": "none", "pad": 1}
+            ax.text(*arrow.label_place, arrow.numbers, color=RED, bbox=backing, **centred)
     for box in drawing.boxes:
-        corner = box.x - box.width / 2, box.y - 12
-        ax.add_patch(FancyBboxPatch(corner, box.width, 24, fc="#f6f6f4", ec="#999999"))
-        ax.text(
-            box.x,
-            box.y,
-            box.text,
-            ha="center",
-            va="center",
-            family="monospace",
-            size=9,
-            parse_math=False,
-        )
+        corner = box.x - box.width / 2, box.y - box.height / 2
+        ax.add_patch(FancyBboxPatch(corner, box.width, box.height, fc="#f6f6f4", ec="#999999"))
+        ax.text(box.x, box.y, "\n".join(box.lines), family="monospace", **centred)
     ax.set(xlim=(0, drawing.width), ylim=(drawing.height, 0))
-    ax.set_title(
-        printable(f"Given {family.event_name(event)}") if event else "Before any news",
-        parse_math=False,
-    )
+    ax.set_title(drawing.title, **_PLAIN)
     ax.set_axis_off()
     return ax
 
 
-def draw_ranges(record: FullRecord, ax: "Axes | None" = None) -> "Axes":
-    """Each utility and probability: one representation's value, and the range over all of them."""
-    shown = list(islice(quantities(record), 2 * MOST_ROWS))
-    ax, places = _axes(ax, (6.4, 1.2 + 0.28 * len(shown))), range(len(shown))
-    ends = [(float(r.outer.low), float(r.outer.high)) if r else (0, 1) for *_, r in shown]
-    ax.hlines(
-        places, *zip(*ends, strict=True), color=_PALE, lw=8, label="all representations lie within"
+def plot_chart(chart: Chart, ax: "Axes | None" = None) -> "Axes":
+    ax = _axes(ax, (_WIDTH, _height(chart)))
+    for series in chart.series:
+        _plot_series(series, ax)
+    for axis, own in (ax.xaxis, chart.x), (ax.yaxis, chart.y):
+        axis.set_ticks([at for at, _ in own.ticks], [text for _, text in own.ticks], **_PLAIN)
+        axis.set_label_text(printable(own.label), **_PLAIN)
+    ax.set(xlim=(chart.x.start, chart.x.end), ylim=(chart.y.start, chart.y.end))
+    title = textwrap.fill(printable(f"{chart.finding} {chart.note}"), _TITLE_WIDTH)
+    ax.set_title(title, loc="left", size=10, **_PLAIN)
+    ax.spines[["top", "right"]].set_visible(False)
+    legend = ax.legend(
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        borderaxespad=5,
+        ncols=2,
+        frameon=False,
+        fontsize=7.5,
     )
-    ax.plot(
-        [float(value) for _, value, _ in shown],
-        places,
-        "o",
-        color=_BLUE,
-        label="one example",
-        clip_on=False,
-    )
-    ax.set_yticks(places, [printable(name) for name, *_ in shown], parse_math=False)
-    ax.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5))
-    ax.legend(**_ABOVE)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
     return ax
 
 
-def draw_distances(
-    records: Sequence[Record], power: "Power | None" = None, ax: "Axes | None" = None
-) -> "Axes":
-    """Subjects' distances, beside those of random responders if `power` has them."""
-    names, real, random = zip(*distance_shares(records, power), strict=True)
-    ax, places = _axes(ax, (6.4, 3.6)), range(len(names))
-    ax.bar(places, real, -0.4, align="edge", color=_BLUE, label="subjects")
-    if random[0] is not None:
-        ax.bar(
-            places, random, 0.4, align="edge", color=_AMBER, label="random responders (simulated)"
-        )
-    ax.set_xticks(places, names, rotation=90 if "–" in names[0] else 0)
-    ax.set(xlabel="answers to drop", ylabel="share")
-    ax.legend(**_ABOVE)
-    return ax
+def picture(charts: Sequence[Chart], form: str) -> bytes:
+    """The charts side by side, as a `png`, `pdf` or `svg` file. It repeats to the byte."""
+    size = _WIDTH * len(charts), max(map(_height, charts))
+    figure = need("matplotlib.figure", "plot").Figure(size, layout="constrained")
+    for chart, ax in zip(charts, figure.subplots(1, len(charts), squeeze=False)[0], strict=True):
+        plot_chart(chart, ax)
+    out = io.BytesIO()
+    with need("matplotlib", "plot").rc_context({"svg.hashsalt": "bayescheck"}):
+        figure.savefig(out, format=form, dpi=150, metadata=_UNDATED[form])
+    return out.getvalue()
+
+
+def _plot_series(series: Series, ax: "Axes") -> None:
+    x, y, low, high, counts = ([mark[k] for mark in series.marks] for k in range(5))
+    look: dict[str, Any] = {"color": series.colour, "label": printable(series.label)}
+    marker = _MARKERS[series.style % len(_MARKERS)]
+    match series.kind:
+        case "bars":
+            ax.bar(x, y, BAR, hatch="///" * series.style, ec="white", lw=0, **look)
+        case "spans":
+            ax.hlines(y, low, high, lw=8, zorder=0.5, **look)
+        case "rule":
+            ax.plot(x, y, "--", lw=1, **look)
+        case "cloud":
+            most = max(*counts, 8)
+            ax.scatter(x, y, [1 + 90 * count / most for count in counts], lw=0, **look)
+        case "dots":
+            size, alpha = (24, 0.8) if len(x) < 1000 else (5, 0.4)
+            layer = 1 + 1 / (1 + len(x))  # a rare type stays in sight
+            ax.scatter(x, y, size, marker=marker, alpha=alpha, lw=0, zorder=layer, **look)
+        case "line":
+            ax.plot(x, y, marker=marker, ms=4.5, lw=1.2, **look)
+            if spans := [(m.x, m.low, m.high) for m in series.marks if m.low is not None]:
+                ax.vlines(*zip(*spans, strict=True), color=series.colour, lw=1.2)
+        case "landmarks":
+            ax.scatter(x, y, 160, marker="+", lw=0.7, **look)
+            for mark in series.marks:
+                shift = 0, 10 if mark.y else -16
+                ax.annotate(
+                    mark.name,
+                    mark[:2],
+                    shift,
+                    textcoords="offset points",
+                    ha="center",
+                    size=8,
+                    color=INK,
+                )
+
+
+def _height(chart: Chart) -> float:
+    return 2.2 + 0.26 * len(chart.y.ticks) if chart.has_rows else 5.6
 
 
 def _axes(ax: "Axes | None", size: tuple[float, float]) -> "Axes":

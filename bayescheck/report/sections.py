@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bayescheck.report.figures import Chart, Diagrams
 from bayescheck.report.wording import counted
 
 MOST_ROWS = 24
@@ -14,10 +15,27 @@ class Grid:
     header: tuple[str, ...] | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Table(Grid):
+    """A grid of any length, which a page lets its reader search and sort. `name` is a plural.
+
+    The first `keys` columns say which row is which. A row opens to its `remarks`, and to the rows
+    of `inner` that have its number among their `owners`.
+    """
+
+    name: str
+    keys: int = 1
+    remarks: Sequence[str] = ()
+    inner: "Table | None" = None
+    owners: Sequence[int] = ()
+
+
 @dataclass(frozen=True)
 class Section:
+    """Text and LaTeX leave out the figures."""
+
     title: str
-    parts: list[str | Grid]
+    parts: Sequence[str | Grid | Chart | Diagrams]
 
 
 def cut_short(

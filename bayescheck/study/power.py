@@ -44,9 +44,21 @@ def power(
 ) -> Power:
     """The pass rates of responders who pick uniformly among each question's answers.
 
-    Each subject's questions count equally. Responders never say "indifferent" unless `ties`.
-    All ways to answer are tried if they are few, and otherwise `samples` seeded ones.
-    `theories` get a pass rate too: by default, those that a study's results were asked for.
+    Each subject's questions count equally. All ways to answer are tried if they are few.
+
+    Args:
+        subjects: A study or its results, or a family or its result, whose questions are asked.
+        samples: How many responders to draw, where the ways to answer are too many to try.
+        seed: Of those draws.
+        ties: Let responders say "indifferent" too.
+        distance: Also find each responder's distance, for `.distances` and `plot_distances`.
+        time_limit, jobs, executor: As for `check_study`.
+        theories: Those that get a pass rate too. By default, those the results were asked for.
+
+    >>> from bayescheck import from_comparisons
+    >>> family = from_comparisons(["s"], ["a", "b", "c"], ["a > b > c", "a > c"])
+    >>> power(family).shares["verdict"].random  # two of the eight ways to answer are cycles
+    Fraction(3, 4)
     """
     samples, seed = whole_number("samples", samples, least=1), seed_number(seed)
     real: Results | None
@@ -88,14 +100,12 @@ def power(
         passed = sum(_passes(result, test) is True for result in observed)
         shares[test] = Share(surely, *ends, Fraction(passed, len(observed)) if observed else None)
     if not distance:
-        return Power(enumerated, len(responders), seed, shares, None, True)
-    found = [result.distance() for result in results]
-    at_each = dict.fromkeys(sorted({each.upper for each in found}), Fraction())
-    for each, weight in zip(found, weights, strict=True):
-        at_each[each.upper] += weight
-    return Power(
-        enumerated, len(responders), seed, shares, at_each, all(each.exact for each in found)
-    )
+        return Power(enumerated, len(responders), seed, shares, None)
+    found = [(result.distance().lower, result.distance().upper) for result in results]
+    at_each = dict.fromkeys(sorted(found), Fraction())
+    for bounds, weight in zip(found, weights, strict=True):
+        at_each[bounds] += weight
+    return Power(enumerated, len(responders), seed, shares, at_each)
 
 
 def _as_study(family: Family) -> Study:

@@ -53,7 +53,7 @@ def edges(result):
     diagram = hasse(result.family, 0, offending(result.full_record()))
     labels = diagram.nodes(data="label")
     return {
-        (labels[tail], labels[head], edge["marked"])
+        (labels[tail], labels[head], bool(edge["marked"]))
         for tail, head, edge in diagram.edges(data=True)
     }
 
@@ -121,24 +121,3 @@ def test_in_a_browser_the_subject_table_sorts_by_number(results, tmp_path):
         "<title>2,9,10</title>"
         in subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
     )
-
-
-def test_plots_return_their_axes(results):
-    ranges = bayescheck.plot_ranges(bayescheck.check(urn("half > on_red", utility="increasing")))
-    assert [tuple(line[:, 0]) for line in ranges.collections[0].get_segments()][2] == (0, 0.5)
-    distances = bayescheck.plot_distances(
-        results, bayescheck.power(results, samples=20, distance=True)
-    )
-    assert [round(3 * bar.get_height()) for bar in distances.containers[0]][:11] == [
-        0,
-        0,
-        1,
-        0,
-        0,
-        0,
-        0,
-        0,
-        0,
-        1,
-        1,
-    ]

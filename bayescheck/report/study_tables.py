@@ -1,0 +1,162 @@
+"""A study to browse: people open to their families, and families to their answers."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from bayescheck.records.answers import Answer, Assessment
+from bayescheck.records.subject import FullRecord, Record
+from bayescheck.report.outline import result_outline
+from bayescheck.report.queries import query_sections
+from bayescheck.report.result_page import witnessed
+from bayescheck.report.sections import Grid, Table
+from bayescheck.report.text import outline_text
+from bayescheck.report.wording import FAILURES, TITLES, bounds_text, listed, percent
+from bayescheck.subjects.arms import person_column
+from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED, VIOLATED
+
+MOST_ANSWERS = 200_000  # beyond which only those at fault are listed
+
+
+def has_every_answer(records: Sequence[Record]) -> bool:
+    return sum(len(record.subject.codes) for record in records) <= MOST_ANSWERS
+
+
+def study_table(records: Sequence[Record], answers: Iterable[Answer]) -> Table:
+    """`answers` are those of the `records`, in order."""
+    by = list(records[0].group)
+    whose = person_column(by)
+    people: dict[str | None, list[Record]] = {}
+    for record in records:
+        people.setdefault(whose and record.group[whose], []).append(record)
+    has_totals = whose is not None and 1 < len(people) < len(records)
+    number_of = {name: number for number, name in enumerate(people)}
+    families = Table(
+        [(*record.group.values(), *_findings(record).values()) for record in records],
+        (*by, *_findings(records[0])),
+        name="subjects" if len(people) == len(records) else "families",
+        keys=len(by),
+        remarks=list(map(_remarks, records)),
+        inner=_answers(records, iter(answers)),
+        owners=[number_of[r.group[whose]] for r in records] if whose and has_totals else (),
+    )
+    if not has_totals:
+        return families
+    rows = [(str(name), *_totals(own).values()) for name, own in people.items()]
+    name = "subjects" if str(whose).casefold() == "subject" else f"totals by {whose}"
+    return Table(rows, (str(whose), *_totals(records[:1])), name=name, inner=families)
+
+
+def _findings(record: Record) -> dict[str, str]:
+    subject, noise, slack = record.subject, record.noise, record.slack
+    cells = {
+        "verdict": record.verdict,
+        "fails at": TITLES[record.fails_at].lower() if record.fails_at else "",
+        "answers": str(len(subject.codes)),
+        "to drop": _distance([record]),
+        "slack (points)": ""
+        if slack is None
+        else f"over {float(slack.lower):g}"
+        if slack.upper is None
+        else f"{'at most ' * (not slack.exact)}{float(slack.upper):g}",
+        "beyond noise": noise.verdict,
+        "noise p": "" if noise.p is None else f"{noise.p:.3g}",
+        "least error rate": _share(noise.least_error_rate),
+        "with another prior": record.other_prior.verdict if record.other_prior else "",
+        "passes if tied": "" if record.if_tied is None else "yes" if record.if_tied else "no",
+        "retest rate": _share(subject.retest and subject.retest.rate),
+        "blank": str(subject.missing),
+        "time limit": "reached" * record.time_limit_reached,
+    }
+    for name, each in record.theories.items():
+        if name != BAYESIAN:
+            cells[name] = each.verdict
+            cells[f"to drop for {name}"] = _distance([each])
+    cells |= {TITLES[name].lower(): finding.status for name, finding in record.axioms.items()}
+    cells["narrow form"] = record.axioms["dynamic_consistency"].narrow_status or ""
+    if isinstance(record, FullRecord):
+        for section in query_sections(record.queries):
+            rows = [row for part in section.parts if isinstance(part, Grid) for row in part.rows]
+            cells |= {f"asked: {text}": found for text, found in rows}
+    return cells
+
+
+def _totals(records: Sequence[Record]) -> dict[str, str]:
+    verdicts = Counter(record.verdict for record in records)
+    return {
+        "families": str(len(records)),
+        **{name: str(verdicts[name]) for name in (BAYESIAN, IF_NULL, VIOLATED, UNDECIDED)},
+        "violated beyond noise": str(sum(record.noise.verdict == VIOLATED for record in records)),
+        "answers": str(sum(len(record.subject.codes) for record in records)),
+        "to drop": _distance(records),
+    }
+
+
+def _distance(findings: Sequence[Any]) -> str:
+    found = [each.distance for each in findings]
+    if not all(found):
+        return ""
+    return bounds_text(sum(each.lower for each in found), sum(each.upper for each in found))
+
+
+def _share(share: Any) -> str:
+    return "" if share is None else percent(share)
+
+
+def _remarks(record: Record) -> str:
+    if isinstance(record, FullRecord):
+        return outline_text(result_outline(record), str)
+    lines = [FAILURES[record.fails_at]] if record.fails_at else []
+    for name, finding in record.axioms.items():
+        if finding.witness:
+            places = dict.fromkeys(map(record.subject.place, finding.witness.comparisons))
+            where = listed(places, 6, "; ")
+            lines.append(f"{TITLES[name]} is {finding.status} ({where}). {finding.witness.reason}")
+    return "\n".join(lines)
+
+
+def _answers(records: Sequence[Record], answers: Iterator[Answer]) -> Table:
+    is_whole, cells = has_every_answer(records), cache(_cells)
+    rows, owners = [], []
+    for owner, record in enumerate(records):
+        subject = record.subject
+        against = {
+            subject.answer_of[number - 1] - len(subject.preset): titles
+            for number, titles in witnessed(record).items()
+        }
+        for place, each in enumerate(islice(answers, len(subject.codes))):
+            if is_whole or each.dropped or place in against or each.assessment.is_bayesian is False:
+                where = each.file or "", str(each.row or ""), each.column or ""
+                faults = "dropped" if each.dropped else "", against.get(place, "")
+                rows.append((*each.group, *where, *cells(each.assessment), *faults))
+                owners.append(owner)
+    header = (
+        *records[0].group,
+        *("file", "row", "column", "given", "question", "answer", "a Bayesian's answer"),
+        *("prior", "likelihood ratio", "Bayesian posterior", "by itself"),
+        *("distance", "witness against"),
+    )
+    name = "answers" if is_whole else "answers at fault"
+    return Table(rows, header, name=name, keys=len(records[0].group), owners=owners)
+
+
+def _cells(found: Assessment) -> tuple[str, ...]:
+    is_belief = found.stated is not None
+    ends = dict.fromkeys(map(_share, (found.bayes_low, found.bayes_high)))
+    posterior = "" if (found.bayes_low, found.bayes_high) == (0, 1) else " to ".join(ends)
+    return (
+        found.given or "no news",
+        f"chance of {found.event}"
+        if is_belief and found.event
+        else found.question.replace("|", " or "),
+        f"{100 * (found.stated or 0):g}%" if is_belief else found.answer.replace("|", " ~ "),
+        (found.bayes_answer or "").replace("|", " or "),
+        _share(found.prior),
+        ""
+        if found.likelihood_ratio is None or not found.given
+        else f"{found.likelihood_ratio:.3g}",
+        posterior if is_belief or not posterior else f"{posterior} for {found.event}",
+        {True: BAYESIAN, False: "not Bayesian", None: UNDECIDED}[found.is_bayesian],
+    )
