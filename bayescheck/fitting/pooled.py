@@ -67,9 +67,10 @@ def cloud(sample: Sample) -> tuple[tuple[float, float, int], ...]:
         return ()
     rows, answers = _answers(sample)
     across, up = (np.rint(each * _CLOUD).astype(int) for each in (sample.posterior[rows], answers))
-    counts = np.bincount(across * (_CLOUD + 1) + up)
+    cells = across * (_CLOUD + 1) + up
+    counts, sums = np.bincount(cells), np.bincount(cells, sample.posterior[rows])
     return tuple(
-        (cell // (_CLOUD + 1) / _CLOUD, cell % (_CLOUD + 1) / _CLOUD, int(counts[cell]))
+        (float(sums[cell] / counts[cell]), cell % (_CLOUD + 1) / _CLOUD, int(counts[cell]))
         for cell in np.flatnonzero(counts).tolist()
     )
 

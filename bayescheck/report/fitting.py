@@ -71,23 +71,34 @@ def _summary(fit: GretherRecord) -> Parts:
     yield f"Fitted to {counted(fit.pooled.answers, noun)} {what}, by {who}."
     yield words.error_in_words(fit)
     if fit.named and len(fit.named.types) > 1 and overall.subjects > 1:
-        bayesian, *others = fit.named.types
-        rival = max(others, key=lambda each: each.share.estimate)
-        share = percent(rival.share.estimate)
-        more = f", and the commonest other type {words.type_name(rival)} ({share})"
-        yield (
-            f"If all are of the named types, {percent(bayesian.share.estimate)} are of the type "
-            f"{quoted(words.type_name(bayesian))} up to noise "
-            f"({words.share_interval(bayesian.share)})"
-            f"{more * bool(rival.share.low and rival.share.low > 0.001)}."
-            + " But other types fit far better."
-            * _is_outdone(fit, fit.named)
-        )
+        yield _shares_in_words(fit, fit.named)
     other = CHOICES if fit.kind == BELIEFS else BELIEFS
     reasons = _SET_APART | {"other_kind": f"of another kind; --use {other} fits the {other}"}
     for reason, count in fit.set_apart.items():
         yield f"Set apart {counted(count, 'answer')}: {reasons[reason]}."
     yield from fit.notes
+
+
+def _shares_in_words(fit: GretherRecord, named: Mixture) -> str:
+    """The named types' shares, unless free types fit so much better that those would mislead."""
+    if fit.mixture and _is_outdone(fit, named):
+        count, nearest = len(fit.mixture.types), fit.mixture.types[0]
+        prior, signal = (value_of(w, 2) for w in (nearest.prior_weight, nearest.signal_weight))
+        if count == 1:
+            return "One type with weights of its own fits far better than the named types."
+        return (
+            f"Of {count} types, the nearest to Bayes' rule has {percent(nearest.share.estimate)} "
+            f"of the {words.units(fit)} (prior weight {prior}, signal weight {signal})."
+        )
+    bayesian, *others = named.types
+    rival = max(others, key=lambda each: each.share.estimate)
+    more = f", and the commonest other type {words.type_name(rival)} "
+    more += f"({percent(rival.share.estimate)})"
+    return (
+        f"If all are of the named types, {percent(bayesian.share.estimate)} are of the type "
+        f"{quoted(words.type_name(bayesian))} up to noise ({words.share_interval(bayesian.share)})"
+        f"{more * ((rival.share.low or 0) > 0.001)}."
+    )
 
 
 def _pooled(fit: GretherRecord) -> Parts:
@@ -294,6 +305,8 @@ def _comparison(fit: GretherRecord, comparison: Comparison) -> Parts:
             yield "No subject is in both arms."
     if fit.kind == CHOICES:
         yield "A logit's weights can differ between arms where only the rate of errors does."
+    if fit.named and _is_outdone(fit, fit.named):
+        yield "The shares say only which named type is nearest, since other types fit far better."
     unit = "percentage points" if fit.kind == BELIEFS else "per cent of choices"
     yield (
         f"In brackets are {confidence_text(fit.confidence)} intervals. The mean error is in {unit}"

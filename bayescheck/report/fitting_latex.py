@@ -115,6 +115,8 @@ def _types(fit: GretherRecord, caption: str, mixture: Mixture) -> str:
         f"{_number(mixture.log_likelihood, 2)}, and BIC {_number(mixture.bic, 1)}."
     )
     note += f" All types err at the rate {_number(rate.estimate)}." if rate else ""
+    if mixture is fit.named:
+        note += " It assumes that everyone is of one of these types."
     return _table(caption, header, [rows], note)
 
 

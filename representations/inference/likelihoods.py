@@ -13,11 +13,12 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import log_ndtr
+from scipy.special import log_ndtr, ndtr
 
 from axioms.support.arrays import Array
 
 _LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
+_FAR = -30  # Φ underflows soon after; its logarithm does not, but costs twice as much
 _NARROW = 1e-4  # below this width a difference of two Φ loses more digits than a density errs by
 
 
@@ -66,8 +67,11 @@ class Intervals:
         with np.errstate(all="ignore"):
             a, b = precision * self.low - index, precision * self.high - index
             # Of the interval and its mirror image, the one in the lower tail keeps its digits.
-            top = log_ndtr(np.minimum(b, -a))
-            value = top + np.log(-np.expm1(log_ndtr(np.minimum(a, -b)) - top))
+            upper, lower = np.minimum(b, -a), np.minimum(a, -b)
+            value = np.log(ndtr(upper) - ndtr(lower))
+            if len(far := np.flatnonzero(upper < _FAR)):
+                top = log_ndtr(upper[far])
+                value[far] = top + np.log(-np.expm1(log_ndtr(lower[far]) - top))
             scale = value + _LOG_ROOT_TWO_PI
             at_low, at_high = np.exp(-0.5 * a * a - scale), np.exp(-0.5 * b * b - scale)
             bend_low = (precision * low - index) * at_low
