@@ -83,12 +83,14 @@ def fit(
 ) -> GretherFit:
     """The weights on the prior and on the signal: pooled, by type, and for each subject.
 
-    `study` comes from `load_study`, with two hypotheses and known odds.
-    `types` is their number. By default BIC chooses from one to five; 0 fits none.
-    `compare` names a column that the study was grouped by, whose arms are then compared.
-    `use` is "beliefs" or "choices", for a study that has both; by default, the commoner.
-    `confidence` is the level of all intervals, and `seed` repeats the search for types.
-    `progress` is called with the steps done and their total.
+    Args:
+        study: From `load_study`, with two hypotheses and known odds.
+        types: Their number. By default BIC chooses from one to five; 0 fits none.
+        compare: The column of treatments that the study was loaded with, to compare its arms.
+        use: "beliefs" or "choices", for a study that has both. By default, the commoner.
+        confidence: The level of all intervals.
+        seed: Repeats the search for types.
+        progress: Is called with the steps done and their total.
 
     >>> import bayescheck
     >>> chances = {"A": {"red": "3/4", "blue": "1/4"}, "B": {"red": "1/4", "blue": "3/4"}}
@@ -157,6 +159,7 @@ def fit(
         subjects,
         Comparison(arms.column, records, contrasts(estimates, people)) if arms else None,
         cloud(sample),
+        not np.isnan(sample.stated).any(),
     )
 
 

@@ -161,7 +161,8 @@ class GretherRecord:
 
     `set_apart` counts the answers that were not fitted, by reason. `mixtures` has one for each
     number of types tried, and `mixture` is the one chosen. `cloud` counts the beliefs near each
-    pair of a Bayesian posterior and an answer.
+    pair of a Bayesian posterior and an answer. `is_stated` says that every answer is a stated
+    belief, so that its error is known and not only bounded.
     """
 
     kind: str
@@ -177,6 +178,7 @@ class GretherRecord:
     subjects: tuple[SubjectFit, ...]
     comparison: Comparison | None
     cloud: tuple[tuple[float, float, int], ...]
+    is_stated: bool
 
     @property
     def pooled(self) -> Weights:

@@ -27,7 +27,21 @@ _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
 
 def plot_posteriors(fit: GretherRecord, ax: "Axes | None" = None) -> "Axes":
-    """Mean answers against the Bayesian posterior, for each arm if `fit` compares some."""
+    """Mean answers against the Bayesian posterior, for each arm if `fit` compares some.
+
+    Args:
+        fit: From `fit`.
+        ax: Matplotlib axes to draw on. By default, new ones.
+
+    >>> import bayescheck
+    >>> from matplotlib.figure import Figure
+    >>> chances = {"A": {"red": 0.8, "blue": 0.2}, "B": {"red": 0.2, "blue": 0.8}}
+    >>> design = {"signals": {"prior": {"A": 0.5}, "likelihoods": chances}}
+    >>> table = {"given": ["red", "blue"], "event": ["A", "A"], "probability": [0.7, 0.4]}
+    >>> found = bayescheck.fit(bayescheck.load_study(design, table))
+    >>> plot_posteriors(found, Figure().subplots()).get_xlabel()
+    'Bayesian posterior of "A"'
+    """
     if not fit.overall.curve:
         raise InputError("a choice against one lottery gives no belief to plot.")
     ax, about = _axes(ax), printable(words.hypothesis(fit))
@@ -63,7 +77,21 @@ def plot_posteriors(fit: GretherRecord, ax: "Axes | None" = None) -> "Axes":
 
 
 def plot_weights(fit: GretherRecord, ax: "Axes | None" = None) -> "Axes":
-    """Each subject's own two weights, coloured by their likeliest type."""
+    """Each subject's own two weights, coloured by their likeliest type.
+
+    Args:
+        fit: From `fit`.
+        ax: Matplotlib axes to draw on. By default, new ones.
+
+    >>> import bayescheck
+    >>> from matplotlib.figure import Figure
+    >>> chances = {"A": {"red": 0.8, "blue": 0.2}, "B": {"red": 0.2, "blue": 0.8}}
+    >>> design = {"signals": {"prior": {"A": 0.5}, "likelihoods": chances}}
+    >>> table = {"given": ["red", "blue"], "event": ["A", "A"], "probability": [0.7, 0.4]}
+    >>> found = bayescheck.fit(bayescheck.load_study(design, table))
+    >>> plot_weights(found, Figure().subplots()).get_xlabel()
+    'Weight on the prior'
+    """
     ax = _axes(ax)
     points = [(each.type, point) for each in fit.subjects if (point := _own_weights(each))]
     types = fit.mixture.types if fit.mixture else ()

@@ -107,14 +107,14 @@ def finding(fit: GretherRecord, weights: Weights) -> str:
     unsettled = "the answers do not determine the weights"
     if not (prior or signal):
         return unsettled
+    if fit.kind == CHOICES and signal and signal.low is not None and signal.low <= 0:
+        if signal.high is not None and signal.high < 0:
+            return "the choices go against the signal"
+        return "the signal's weight may be 0, so the two weights cannot be compared"
+    sides = _departures(fit, weights)
     tested = {"the prior": "prior_weight", "the signal": "signal_weight"}
-    if fit.kind == CHOICES:
-        if signal and signal.low is not None and signal.high is not None and signal.low <= 0:
-            if signal.high < 0:
-                return "the choices go against the signal"
-            return "the signal's weight may be 0, so the two weights cannot be compared"
+    if not any(map(sides.get, tested.values())):
         tested = {"the prior, relative to the signal": "weight_ratio"}
-    sides = _departures(fit, weights, ("bias", *tested.values()))
     wrong = [
         f"too {amount} weight on {' and on '.join(names)}"
         for amount, side in (("little", -1), ("much", 1))
@@ -129,12 +129,12 @@ def finding(fit: GretherRecord, weights: Weights) -> str:
     return "no departure from Bayes' rule is shown"
 
 
-def _departures(fit: GretherRecord, weights: Weights, keys: tuple[str, ...]) -> dict[str, int]:
-    """For each key that was tested: 1 above Bayes' rule, -1 below it, or 0 if that is not shown.
+def _departures(fit: GretherRecord, weights: Weights) -> dict[str, int]:
+    """For each quantity tested: 1 above Bayes' rule, -1 below it, or 0 if that is not shown.
 
     The level has Bonferroni's correction, and choices must depart under both kinds of noise.
     """
-    found = {key: e for key in keys if (e := getattr(weights, key)) and e.p is not None}
+    found = {key: e for key in BAYES[fit.kind] if (e := getattr(weights, key)) and e.p is not None}
     sides = {}
     for key, each in found.items():
         nulls = [Estimate(BAYES[fit.kind][key], p=each.p)]
@@ -150,8 +150,9 @@ def error_in_words(fit: GretherRecord) -> str:
     level = f"{confidence_text(fit.confidence)} interval {interval(error, 1)}"
     spread = f" ({level})" if error.se else ""
     if fit.kind == BELIEFS:
+        subject = "an answer is" if fit.is_stated else "the belief behind an answer is at least"
         return (
-            f"On average an answer is {number(error.estimate, 1)} percentage points from the "
+            f"On average {subject} {number(error.estimate, 1)} percentage points from the "
             f"Bayesian posterior{spread}."
         )
     return (
