@@ -22,7 +22,7 @@ class Clock:
             raise InputError("the time limit should be a number of seconds, 0 or more.")
         self.seconds_left = math.inf if time_limit is None else time_limit
         self.work = self.seconds_left * WORK_PER_SECOND if work is None else work
-        self.reached = False
+        self.limit, self.reached = self.seconds_left, False
 
     @contextmanager
     def spending(self, work: float = math.inf, share: float = 1) -> Iterator[Budget]:

@@ -244,9 +244,12 @@ class Result:
 
     def to_html(self, title: str | None = "Result") -> str:
         """The report as one web page, or with no title as a fragment of one."""
-        from bayescheck.report.page import page
+        from bayescheck.report.html.page import page
+        from bayescheck.report.result_page import result_page
+        from bayescheck.report.run import run_section
 
-        return page(title, self.outline(worked=True), [self.full_record(ranges=True)])
+        run = run_section(**vars(self.request), time_limit=self.analysis.clock.limit)
+        return page(title, [*result_page(self.full_record(ranges=True)), run])
 
     def to_latex(self) -> str:
         """The report as LaTeX that needs no package."""

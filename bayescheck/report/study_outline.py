@@ -162,14 +162,14 @@ def _distances(records: Sequence[Record]) -> Iterator[Section]:
     known = [each for each in distances if each is not None]
     if len(known) == len(records):
         total = wording.bounds_text(sum(d.lower for d in known), sum(d.upper for d in known))
-        counts = Counter(min(each.upper, 10) for each in known)
+        counts = Counter(min(each.upper, 10) for each in known if each.exact or each.lower >= 10)
         rows = [(f"{n}{' or more' * (n == 10)}", f"{counts[n]:,}") for n in sorted(counts)]
+        if unsettled := len(known) - counts.total():
+            rows.append(("unsettled", f"{unsettled:,}"))
         parts: list[str | Grid] = [
             Grid(rows, ("answers to drop", "families")),
             f"In all, {total} answers must be dropped.",
         ]
         if inexact := sum(not each.exact for each in known):
-            parts.append(
-                f"For {inexact:,} the search stopped short; the table has their upper bound."
-            )
+            parts.append(f"For {inexact:,} the search stopped short, and found only bounds.")
         yield Section("Distance from Bayesian (Houtman-Maks)", parts)

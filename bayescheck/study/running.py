@@ -181,11 +181,16 @@ class Results(Sequence[Result]):
         write_file(path, subject_csv(self._records()))
 
     def to_html(self, title: str | None = "Study", power: Power | None = None) -> str:
-        """The summary and a table of subjects as one web page, or with no title as a fragment."""
-        from bayescheck.report.page import page
+        """The summary, every subject and their answers as a page, or with no title a fragment."""
+        from bayescheck.report.html.page import page
+        from bayescheck.report.run import run_section
+        from bayescheck.report.study_page import study_page
 
-        record = self.record(power)
-        return page(title, study_outline(record), record.subjects, power)
+        record, study = self.record(power), self.study
+        answers = answers_of(study, [each.distance for each in record.subjects])
+        given = {"by": study.by, "choices": study.choices, "repeats": study.repeats}
+        run = run_section(**given, **vars(self.request), time_limit=self[0].analysis.clock.limit)
+        return page(title, [*study_page(record, answers, power), run])
 
     def to_latex(self, power: Power | None = None) -> str:
         """The summary as LaTeX that needs no package."""
