@@ -15,7 +15,7 @@ from bayescheck.files.documents import read_document
 from bayescheck.files.writing import write_file
 from bayescheck.subjects.forced import untied
 from bayescheck.subjects.subject import Subject
-from representations.bilinear.proof import BeliefForm, Leaf, Proof, Split, Worst
+from representations.bilinear.proof import BeliefForm, Leaf, Multiples, Proof, Split, Worst
 from representations.exact.algebraic import Algebraic, Number
 from representations.theories.bayes.representation import Representation
 from representations.theories.bayes.verdict import IF_NULL, VIOLATED
@@ -91,7 +91,7 @@ def evidence(
     noise: Any = None,
     theories: Iterable[Proved] = (),
 ) -> dict[str, Any]:
-    """A result's evidence as plain data. It is of the later version only if it names a theory.
+    """A result's evidence as plain data. It is of the later version only if it has to be.
 
     `noise` is the record of the tests for noise, if they were made.
     """
@@ -109,6 +109,9 @@ def evidence(
             "comparisons": [[c.left, c.relation, c.right, c.given] for c in firmest],
             "steps": _steps(firmest, test.refutation),
         }
+    steps = [*document.get("steps", []), *document.get("noise", {}).get("steps", [])]
+    if any(step["kind"] == "multiples" for step in steps):
+        document["version"] = verify.THEORIES_VERSION
     return document | {"theories": named} if named else document
 
 
@@ -162,6 +165,25 @@ def _steps(family: Family, proof: Proof) -> list[dict[str, Any]]:
     def on_beliefs(form: BeliefForm) -> dict[str, Any]:
         return {family.event_name(event): on(family.states, part) for event, part in form.items()}
 
+    def mixture(leaf: Leaf) -> dict[str, Any]:
+        terms = [
+            {
+                "comparison": index + 1,
+                "belief": family.event_name(event),
+                "weight": fraction_text(weight),
+            }
+            for index, event, weight in leaf.comparisons
+        ]
+        products = [
+            {
+                "beliefs": on_beliefs(p.belief),
+                "utility": on(family.outcomes, p.utility),
+                "weight": fraction_text(p.weight),
+            }
+            for p in leaf.products
+        ]
+        return {"comparisons": terms, "products": products}
+
     pending, steps = [proof], []
 
     def later(cases: Iterable[tuple[str, Proof]]) -> dict[str, int]:
@@ -174,23 +196,10 @@ def _steps(family: Family, proof: Proof) -> list[dict[str, Any]]:
     step: dict[str, Any]
     for node in pending:
         if isinstance(node, Leaf):
-            terms = [
-                {
-                    "comparison": index + 1,
-                    "belief": family.event_name(event),
-                    "weight": fraction_text(weight),
-                }
-                for index, event, weight in node.comparisons
-            ]
-            products = [
-                {
-                    "beliefs": on_beliefs(p.belief),
-                    "utility": on(family.outcomes, p.utility),
-                    "weight": fraction_text(p.weight),
-                }
-                for p in node.products
-            ]
-            step = {"kind": "mixture", "comparisons": terms, "products": products}
+            step = {"kind": "mixture", **mixture(node)}
+        elif isinstance(node, Multiples):
+            parts = [{"utility": on(family.outcomes, f), **mixture(each)} for f, each in node.parts]
+            step = {"kind": "multiples", "parts": parts}
         elif isinstance(node, Split):
             form = (
                 {"beliefs": on_beliefs(node.form)}

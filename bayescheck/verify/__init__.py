@@ -18,7 +18,7 @@ from bayescheck.verify.representation import check_representation
 from bayescheck.verify.theories import check_refutation, check_theory
 
 FORMAT = "bayescheck-proof"
-VERSION, THEORIES_VERSION = 1, 2  # a proof is of the later version only if it names a theory
+VERSION, THEORIES_VERSION = 1, 2  # the later only if a proof names a theory or has multiples
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def verify(
         premises, others = Premises(family), Premises(untied or family)
         is_its_own = document["family"] in (fingerprint(each) for each in (family, others.family))
         require(is_its_own, "it was made for another family")
-        theories = document["theories"] if document["version"] == THEORIES_VERSION else {}
+        theories = document.get("theories", {}) if document["version"] == THEORIES_VERSION else {}
         claims = {name: str(evidence["verdict"]) for name, evidence in theories.items()}
         if "verdict" in document or not claims:
             _check_bayes(premises, document)

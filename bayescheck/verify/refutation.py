@@ -132,7 +132,14 @@ def _cases(
 ) -> list[tuple[int, Known, Known]]:
     require(step["kind"] != "solver", "it rests on Z3's word, which cannot be checked here")
     if step["kind"] == "mixture":
-        _check_mixture(theory, step, beliefs, tastes)
+        _check_mixtures(theory, [({None: Fraction(1)}, ">", step)], beliefs, tastes)
+        return []
+    if step["kind"] == "multiples":
+        forms = [theory.on_utility(part["utility"]) for part in step["parts"]]
+        signs = [theory.utility_relation(form, tastes) or "" for form in forms]
+        require(all(signs), "a form on utility has no known sign")
+        parts = list(zip(forms, signs, step["parts"], strict=True))
+        _check_mixtures(theory, parts, beliefs, tastes)
         return []
     cases = []
     if step["kind"] == "worst":
@@ -160,7 +167,45 @@ def _cases(
     return cases
 
 
-def _check_mixture(theory: Expansion, step: Step, beliefs: Known, tastes: Known) -> None:
+def _check_mixtures(
+    theory: Expansion, parts: list[tuple[Coefficients, str, Step]], beliefs: Known, tastes: Known
+) -> None:
+    """Each part is a multiplier, its relation to zero, and the terms that it multiplies."""
+    terms: list[tuple[Any, Fraction]] = []
+    is_positive = False
+    unless_massless: set[Any] = set()  # some term is positive if any of these unknowns is
+    for multiplier, sign, step in parts:
+        own, is_sure, cells, beliefs = _mixture_terms(theory, step, beliefs, tastes)
+        if sign == ">":
+            is_positive, unless_massless = is_positive or is_sure, unless_massless | cells
+        for (cell, x), c in total(own).items():
+            terms += [((cell, x, z), c * d) for z, d in multiplier.items()]
+
+    massive = (form for form in beliefs.positive if _is_mass(form))
+    require(
+        is_positive or any(form.keys() <= unless_massless for form in massive),
+        "no term is known to be positive",
+    )
+    # The order of two utilities in a product does not matter.
+    rest = total([*terms, *(((cell, z, x), c) for (cell, x, z), c in terms if z is not None)])
+    for place, known in enumerate((beliefs, tastes, tastes)):
+        if not known.zero:
+            continue
+        lines: dict[Any, Coefficients] = {}
+        for key, value in rest.items():
+            lines.setdefault(key[:place] + key[place + 1 :], {})[key[place]] = value
+        rest = {
+            (*others[:place], key, *others[place:]): value
+            for others, line in lines.items()
+            for key, value in known.reduced(line).items()
+        }
+    require(not rest, "the terms do not add up to zero")
+
+
+def _mixture_terms(
+    theory: Expansion, step: Step, beliefs: Known, tastes: Known
+) -> tuple[list[tuple[Any, Fraction]], bool, set[Any], Known]:
+    """The terms, whether one is positive, beliefs whose mass makes one so, and what is known."""
     terms: list[tuple[Any, Fraction]] = []
     is_positive = False
     unless_massless: set[Any] = set()  # some term is positive if any of these unknowns is
@@ -185,23 +230,7 @@ def _check_mixture(theory: Expansion, step: Step, beliefs: Known, tastes: Known)
             require(other, "a form on beliefs has no known sign")
             is_positive |= relation == other == ">"
         terms += [(key, weight * c) for key, c in outer(on_beliefs, on_utility).items()]
-
-    massive = (form for form in beliefs.positive if _is_mass(form))
-    require(
-        is_positive or any(form.keys() <= unless_massless for form in massive),
-        "no term is known to be positive",
-    )
-    rest = total(terms)
-    for side, known in enumerate((beliefs, tastes)):
-        lines: dict[Any, Coefficients] = {}
-        for key, value in rest.items():
-            lines.setdefault(key[1 - side], {})[key[side]] = value
-        rest = {
-            (other, key) if side else (key, other): value
-            for other, line in lines.items()
-            for key, value in known.reduced(line).items()
-        }
-    require(not rest, "the terms do not add up to zero")
+    return terms, is_positive, unless_massless, beliefs
 
 
 class _Always(tuple[()]):

@@ -20,14 +20,21 @@ from representations.exact.analytic_centre import analytic_centre
 from representations.exact.budget import Budget
 
 # Only speed rests on these.
-_GENERIC_WEIGHT = 0.6  # a generic form must be this much deeper, since it ends no degeneracy
 _MOST_ENTRIES = 160  # of a W centred in full. A larger one keeps to the coordinates in use
 _MOST_CENTRED = 600  # entries, beyond which even that costs more than it saves
-_MOST_FORMS = 100  # that are measured in the ellipsoid
-_WIDENING = 0.01  # of weak rows, as a share of the margin, so that ties leave an interior
-_BITS = np.array([1, 2, 3, 5, 7, 10, 14, 20, 28, 40])
-_ROUGH = 0.9  # the share of its depth that a form must keep when rounded
+_WIDENING = 1e-6  # of weak rows, as a share of the margin, so that ties leave an interior
+_MOST_FORMS = 100  # from the rows, that are measured in the ellipsoid
+_FREE_WEIGHT = 0.6  # of a form that is not in the rows, since it ends no degeneracy
+_REPEAT_WEIGHT = 0.7  # for each such form lately cut on the same side, lest they chase a corner
+_LATELY = 5  # cuts
+_SMALL_MARGIN = 0.03  # below it, a form in a binding row gains this bonus for each factor of ten:
+_BINDING_BONUS = 3
+_DIFFERENCE_PULL = 0.3  # the share of it that a difference of two axes gets
+_MASS_WEIGHT = 0.03  # of a view's freedom to grow or shrink, which escapes no cut
+
 _ROUNDS = 2  # of finding the deepest form, and weighing the views anew by it
+_BITS = np.array([1, 2, 3, 5, 7, 10, 14, 20, 28, 40])  # to which a form may be rounded
+_ROUGH = 0.9  # the share of its depth that it must then keep
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,11 @@ class Centre:
     matrix: Array
     kept: list[Array]
     ellipsoid: Array | None  # None is a ball
+
+    @property
+    def is_inside(self) -> bool:
+        """Whether it is the true centre, with every coordinate."""
+        return self.ellipsoid is not None and self.ellipsoid.shape[:2] == self.matrix.shape
 
     @property
     def point(self) -> Point:
@@ -89,14 +101,37 @@ def _bounds(facts: Array, kept: Array) -> Array:
     return np.vstack([np.eye(len(kept)), facts[facts.min(axis=1) < 0]])
 
 
-def deepest_cuts(cell: Cell, centre: Centre, budget: Budget) -> list[Cut]:
+def deepest_cuts(cell: Cell, centre: Centre, earlier: tuple[Cut, ...], budget: Budget) -> list[Cut]:
     """Each side's best cut of each kind, the best first. There are none if W has rank one."""
+    if cut := _vanishing_factor(cell, centre):
+        return [cut]
     cuts = []
     for side in (BELIEFS, TASTES):
         if len(centre.kept[side]) > 1:
             gauge = _Gauge(cell, centre, side, budget)
-            cuts += [gauge.in_rows(), gauge.generic()]
+            repeats = sum(cut.side == side and not cut.in_rows for cut in earlier[-_LATELY:])
+            cuts += [gauge.in_rows(), gauge.free(_FREE_WEIGHT * _REPEAT_WEIGHT**repeats)]
     return sorted((cut for cut in cuts if cut and cut.depth > 0), key=lambda cut: -cut.depth)
+
+
+def _vanishing_factor(cell: Cell, centre: Centre) -> Cut | None:
+    """A weak fact whose product with another is zero all over the cell, though neither is.
+
+    No product sees that one of them must then vanish, until the fact is split into > and =.
+    """
+    if cell.frame.is_open or (cell.margin and centre.ellipsoid is None):
+        return None
+    means = [facts @ mean for facts, mean in zip(cell.facts, centre.point, strict=True)]
+    products = cell.facts[BELIEFS] @ centre.matrix @ cell.facts[TASTES].T
+    noise = 100 * _WIDENING * cell.margin + 1e-14
+    is_lost = (products < noise) & (np.outer(*means) > 100 * noise)
+    for side, cone in enumerate(cell.frame.system.cones):
+        known = len(cone.forms)
+        weak = np.flatnonzero(is_lost.any(axis=1 - side)[:known] & ~cell.strict[side][:known])
+        for fact in weak.tolist():
+            if not (np.abs(cell.facts[side][known:] - cell.facts[side][fact]) < 1e-12).all(1).any():
+                return Cut(side, primitive(cone.forms[fact]), True, np.inf)
+    return None
 
 
 class _Gauge:
@@ -107,19 +142,22 @@ class _Gauge:
     """
 
     def __init__(self, cell: Cell, centre: Centre, side: int, budget: Budget) -> None:
-        self.side, self.kept, others = side, centre.kept[side], centre.kept[1 - side]
-        self.exact, self.forms = cell.frame.forms[side]
-        self.size, self.mean = centre.matrix.shape[side], centre.point[side][self.kept]
-        facts, count = _bounds(cell.facts[1 - side], others), len(self.kept)
-        budget.spend(200 + (self.forms.size + len(facts) * count**2) / 100)
+        self.cell, self.side, self.kept = cell, side, centre.kept[side]
+        others, count = centre.kept[1 - side], len(self.kept)
+        facts = _bounds(cell.facts[1 - side], others)
+        budget.spend(400 + (cell.frame.forms[side][1].size + len(facts) * count**2) / 20)
         matrix = centre.matrix if side == BELIEFS else centre.matrix.T
-        self.views = matrix[np.ix_(self.kept, others)] @ facts.T
+        self.views = matrix[self.kept][:, others] @ facts.T
+        self.masses = self.views.sum(axis=0)
+        self.places = self.views / np.where(self.masses > 0, self.masses, np.inf)
         self.shapes = None
         if centre.ellipsoid is not None:
             order = (1, 3, 0, 2) if side == BELIEFS else (0, 2, 1, 3)
             squares = (facts[:, :, None] * facts[:, None, :]).reshape(len(facts), -1)
             shapes = squares @ centre.ellipsoid.transpose(order).reshape(-1, count**2)
-            self.shapes = shapes.reshape(-1, count, count)
+            shapes = shapes.reshape(-1, count, count)
+            across = np.eye(count) - self.places.T[:, :, None]
+            self.shapes = across @ shapes @ across.transpose(0, 2, 1) + _MASS_WEIGHT * shapes
 
     def depths(self, forms: Array, roughly: bool = False) -> Array:
         """The geometric mean of how far each of a form's two cases is from holding."""
@@ -129,45 +167,65 @@ class _Gauge:
             squares = (forms * forms).sum(axis=1, keepdims=True)
         else:
             squares = np.einsum("gci,ci->cg", forms @ self.shapes, forms)
-        values /= np.sqrt(np.maximum(squares, 1e-100))
-        above, below = np.maximum(values, 0), np.maximum(-values, 0)
-        return ((above**2).sum(axis=1) * (below**2).sum(axis=1)) ** 0.25
+        misses = values * values / np.maximum(squares, 1e-100)
+        return ((misses * (values > 0)).sum(axis=1) * (misses * (values < 0)).sum(axis=1)) ** 0.25
 
     def in_rows(self) -> Cut | None:
-        forms = self.forms[:, self.kept]
+        """The deepest form in the rows. A small margin hints at degeneracy in those that bind."""
+        cell = self.cell
+        exact, forms, (numbers, rows) = cell.frame.forms[self.side]
         if not len(forms):
             return None
-        chosen = np.arange(len(forms))
+        forms, weights = forms[:, self.kept], np.zeros(len(forms))
+        if 0 < cell.margin < _SMALL_MARGIN:
+            pulls = np.abs(cell.pulls)
+            pulls = np.append(pulls / max(pulls.max(), 1e-300), _DIFFERENCE_PULL)
+            np.maximum.at(weights, numbers, pulls[rows])
+            weights *= _BINDING_BONUS * np.log10(_SMALL_MARGIN / cell.margin)
+        chosen, weights = np.arange(len(forms)), weights + 1
         if len(forms) > _MOST_FORMS:
-            chosen = np.argsort(-self.depths(forms, roughly=True), kind="stable")[:_MOST_FORMS]
-        depths = self.depths(forms[chosen])
-        return Cut(self.side, self.exact[chosen[depths.argmax()]], True, depths.max())
+            rough = self.depths(forms, roughly=True) * weights
+            chosen = np.argsort(-rough, kind="stable")[:_MOST_FORMS]
+        depths = self.depths(forms[chosen]) * weights[chosen]
+        return Cut(self.side, exact[chosen[depths.argmax()]], True, depths.max())
 
-    def generic(self) -> Cut | None:
+    def free(self, weight: float) -> Cut | None:
+        """The deepest of all forms, as far as an eigenvector and the coordinates show it."""
+        is_whole = len(self.kept) == self.cell.frame.system.sizes[self.side]
+        form = self._principal() if is_whole else None
+        if form is None:
+            return None
+        # A view that is far from the rest is best cut off halfway.
+        directions = np.vstack([form, np.eye(len(form))])
+        places = directions @ self.places[:, self.masses > 0]
+        middles = (places.min(axis=1) + places.max(axis=1)) / 2
+        options = np.vstack([form, directions - middles[:, None]])
+        form = options[self.depths(options).argmax()]
+        # Short forms keep proofs short, and are the likelier to lie where something changes.
+        options = np.rint(2.0 ** _BITS[:, None] * form / np.abs(form).max())
+        depths = self.depths(options)
+        pick = np.argmax(depths >= _ROUGH * depths[-1])
+        exact = primitive(options[pick].astype(np.int64))
+        return Cut(self.side, exact, False, weight * depths[pick])
+
+    def _principal(self) -> Array | None:
+        """The form through the views' mean along which they differ most, given the ellipsoid."""
         from scipy.linalg.lapack import dsygv
 
-        count = len(self.kept)
-        if count < self.size:
-            return None
-        masses, unit = self.views.sum(axis=0), np.eye(count)
-        shapes = unit[None].repeat(len(masses), axis=0) if self.shapes is None else self.shapes
+        unit = np.eye(len(self.kept))
+        shapes = self.shapes
+        if shapes is None:
+            shapes = np.broadcast_to(unit, (len(self.masses), *unit.shape))
         squares = np.einsum("gii->g", shapes)
         for _ in range(_ROUNDS):
             weights = 1 / np.maximum(squares, 1e-100)
-            # The views' mean counts each by how well it is known, whatever its mass.
-            mean = self.views @ (weights * masses)
-            mean /= mean.sum()
-            across = np.delete(unit - mean, mean.argmax(), axis=1)  # the forms that vanish there
-            views = across.T @ self.views
-            shape = (weights @ shapes.reshape(len(weights), -1)).reshape(count, count)
+            # The mean counts each view by how well it is known, whatever its mass.
+            mean = self.views @ (weights * self.masses)
+            across = (unit - mean / mean.sum())[:, unit[mean.argmax()] == 0]  # forms that vanish
+            views, shape = across.T @ self.views, np.einsum("g,gij->ij", weights, shapes)
             _, vectors, failed = dsygv((views * weights) @ views.T, across.T @ shape @ across)
             if failed:
                 return None
             form = across @ vectors[:, -1]
             squares = shapes @ form @ form
-        # Short forms keep proofs short, and are the likelier to lie where something changes.
-        forms = np.rint(2.0 ** _BITS[:, None] * form / np.abs(form).max())
-        depths = self.depths(forms)
-        pick = np.argmax(depths >= _ROUGH * depths[-1])
-        exact = primitive(forms[pick].astype(np.int64))
-        return Cut(self.side, exact, False, _GENERIC_WEIGHT * depths[pick])
+        return form

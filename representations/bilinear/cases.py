@@ -9,7 +9,7 @@ is opened again.
 
 import heapq
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import count
 from typing import Any, TypeVar
@@ -18,14 +18,15 @@ import numpy as np
 
 from axioms.support.arrays import Array
 from axioms.support.relation import STRICT, TIE, WEAK
-from representations.bilinear.branching import centre_of, deepest_cuts
-from representations.bilinear.cells import Cell, Frame, framed, spanning_facts
+from representations.bilinear.branching import Cut, centre_of, deepest_cuts
+from representations.bilinear.cells import Cell, Frame, framed, magnified, spanning_facts
 from representations.bilinear.deduction import Deduction, deduce
 from representations.bilinear.descent import descend, first_guess
 from representations.bilinear.problem import Solution
 from representations.bilinear.proof import Refutation, Split, Worst
-from representations.bilinear.relaxation import factors, rank_one, relax
+from representations.bilinear.relaxation import factors, leaf, rank_one, relax
 from representations.bilinear.rounding import algebraic_point, completed, rational_point
+from representations.bilinear.squares import refute_by_multiples
 from representations.bilinear.system import BELIEFS, TASTES, Point, System
 from representations.exact.budget import Budget
 from representations.exact.kernels import kernel
@@ -38,6 +39,14 @@ _CASES = {">": (1, STRICT), ">=": (1, WEAK), "=": (1, TIE), "<=": (-1, WEAK), "<
 _CONTRARIES = {STRICT: (">", ["<="]), WEAK: (">=", ["<"]), TIE: ("=", [">", "<"])}
 # Only speed rests on these.
 _FEW_ROWS = 24  # with more, deduction waits until the worst outcome is known
+_THIN = 1e-4  # a margin at which to magnify a cell, well before the programme's tolerance
+_FEWEST_CUTS = 2  # between one magnifying and the next
+_MOST_SQUARES = 1_000_000  # entries in the rows times their multipliers
+_FEW_SQUARES = 30_000  # the same, for a margin that is not yet below this:
+_DEGENERATE = 1e-3
+_SQUARED_ROWS = 24  # the nearest to binding, unless more bind
+_SQUARES_SHARE = 0.5  # of the work, that may go on such relaxations that refute nothing
+_SQUARES_WORK = 1  # for each entry, to judge whether one can be afforded yet
 _DEEPEST = 150  # cuts, far beyond what floats resolve; such a case is left to Z3
 _DESCENT_SHARE = 0.2  # of the work, once the first few descents have failed
 _FREE_DESCENTS = 10_000  # the work of those first few
@@ -56,6 +65,9 @@ class _Case:
     in_depth: bool = True  # whether the dearer deductions are still to be made
     cell: Cell | None = None
     deductions: list[Deduction] = field(default_factory=list)
+    cuts: tuple[Cut, ...] = ()  # that made the cell
+    around: Point | None = None  # the centre of the cell that it was cut from
+    zoom: float = 1  # by how much its frame magnifies margins
     tag: int = 0
     form: tuple[int, Array] | None = None
     cases: dict[Any, "_Case"] = field(default_factory=dict)
@@ -86,7 +98,7 @@ class CaseSearch:
         self._open: list[tuple[float, int, Callable[[], Solution | None]]] = []
         self._closed: list[_Case] = []  # by floats alone
         self._effort, self._irrational_tries = -1, 0
-        self._started, self._descended = budget.spent, 0.0
+        self._started, self._descended, self._wasted = budget.spent, 0.0, 0.0
         self._later(np.inf, partial(self._study, self._root))
 
     def advance(self, work: float) -> Solution | Refutation | None:
@@ -143,7 +155,7 @@ class CaseSearch:
         loose = [side for side in (TASTES, BELIEFS) if len(chosen[side]) < system.sizes[side]]
         if not loose:
             case.system = framed(system, chosen)
-            case.cell = Frame(case.system, self._programme).whole(self.budget)
+            case.cell = Frame(case.system, chosen, self._programme).whole(self.budget)
             self._file(case)
         elif TASTES in loose and STRICT not in system.problem.taste_cone().relations:
             self._by_worst_outcome(case)
@@ -154,7 +166,7 @@ class CaseSearch:
     def _file(self, case: _Case) -> None:
         assert case.cell is not None
         if case.cell.margin:
-            self._later(case.cell.margin, partial(self._cut, case, case.cell.matrix))
+            self._later(case.cell.margin / case.zoom, partial(self._cut, case, case.cell.matrix))
         else:
             self._closed.append(case)
 
@@ -162,21 +174,66 @@ class CaseSearch:
         cell, budget = case.cell, self.budget
         assert cell is not None
         system, centre = cell.frame.system, centre_of(cell, matrix, budget)
-        cuts = deepest_cuts(cell, centre, budget)
+        if cell.margin < _THIN and centre.is_inside and len(case.cuts) >= _FEWEST_CUTS:
+            self._magnify(case, centre.point)
+            return None
+        cuts = deepest_cuts(cell, centre, case.cuts, budget)
         allowed = _FREE_DESCENTS + _DESCENT_SHARE * (budget.spent - self._started)
         if (self._descended < allowed or not cuts) and (
             solution := self._descend(system, centre.point)
         ):
             return solution
+        if self._by_multiples(case, cell, centre.matrix):
+            return None
         if not cuts or case.depth > _DEEPEST:
             sides = (TASTES, BELIEFS)
             points = (completed(system, s, rounded(centre.point[s], 50), budget) for s in sides)
             return next((system.solution(point) for point in points if point), None)
-        # Ties and weak rows may hold only where one of their own forms is zero.
-        zero_matters = cuts[0].in_rows and not cell.frame.is_open
-        names = [">", "<", "="] if zero_matters else [">=", "<"]
-        self._by_sign(case, cuts[0].side, cuts[0].form, names)
+        cut = cuts[0]
+        cells = _parts(cell, cut, budget)
+        self._by_sign(case, cut.side, cut.form, [*cells, "="] if ">" in cells else [*cells])
+        for name, cell in cells.items():
+            part = case.cases[name]
+            part.cell, part.cuts, part.zoom = cell, (*case.cuts, cut), case.zoom
+            part.around = centre.point if centre.is_inside else None
+            self._file(part)
         return None
+
+    def _by_multiples(self, case: _Case, cell: Cell, matrix: Array) -> bool:
+        """Whether the dearer relaxation closes the case. It is tried when it can be afforded."""
+        (states, size), before = cell.frame.system.sizes, self.budget.spent
+        facts = size + np.count_nonzero(cell.facts[TASTES].min(axis=1) < 0)
+        rows = cell.nearest_rows(matrix, _SQUARED_ROWS)
+        entries = len(rows) * facts * states * size * (size + 1) / 2
+        allowed = _SQUARES_SHARE * (before - self._started) - self._wasted
+        is_degenerate = cell.margin / case.zoom < _DEGENERATE
+        if (
+            entries > (_MOST_SQUARES if is_degenerate else _FEW_SQUARES)
+            or _SQUARES_WORK * entries > allowed
+        ):
+            return False
+        found = refute_by_multiples(case.system.only(rows), self._programme, self.budget)
+        if found is None:
+            self._wasted += self.budget.spent - before
+            return False
+        (refutation, supposed), case.cell = found, None
+        if supposed is None:
+            case.refutation = refutation
+        else:
+            cone = case.system.cones[TASTES]
+            case.fact = cone.facts[supposed]
+            self._by_sign(case, TASTES, cone.forms[supposed], ["<", "="])
+            refutation = replace(refutation, tags=refutation.tags | {case.tag})
+            case.cases[">"] = _Case(partial(case.assuming, ">"), refutation=refutation)
+        return True
+
+    def _magnify(self, case: _Case, point: Point) -> None:
+        assert case.cell is not None
+        self.budget.spend(1500 + case.system.tensor.size)
+        margin, case.system, case.cuts = case.cell.margin, magnified(case.system, point), ()
+        case.cell = Frame(case.system, case.cell.frame.axes, self._programme).whole(self.budget)
+        case.zoom, case.around = case.zoom * max(1, case.cell.margin / (margin or 1e-9)), None
+        self._file(case)
 
     def _descend(self, system: System, start: Point) -> Solution | None:
         before, point = self.budget.spent, None
@@ -190,16 +247,13 @@ class CaseSearch:
         return None if point is None else system.solution(point)
 
     def _by_sign(self, case: _Case, side: int, form: Array, names: list[str]) -> None:
-        cell, case.cell = case.cell, None
+        """Split a case. The parts of a cell that keep its dimension are left for the caller."""
         case.tag, case.form = next(self._tags), (side, form)
         for name in names:
-            sign, relation = _CASES[name]
             part = case.cases[name] = _Case(partial(case.assuming, name), case.depth + 1, False)
-            if cell is None or relation == TIE:
+            if case.cell is None or name == "=":
                 self._later(np.inf, partial(self._study, part))
-            else:
-                part.cell = cell.given(side, sign * form, relation == STRICT, self.budget)
-                self._file(part)
+        case.cell = None
 
     def _by_worst_outcome(self, case: _Case, in_depth: bool = False) -> None:
         case.tag = next(self._tags)
@@ -212,7 +266,10 @@ class CaseSearch:
         """Make a leaf exact, or open it again if its margin is just too thin for floats."""
         assert case.cell is not None
         system = case.system
-        found = case.cell.refutation(system, self.budget) or relax(system, self.budget, True)
+        mixture = case.cell.mixture(system, self.budget)
+        if mixture is None and case.around is not None:
+            return self._magnify(case, case.around)
+        found = leaf(system, *mixture) if mixture else relax(system, self.budget, exactly=True)
         if isinstance(found, Refutation):
             case.refutation, case.cell = found, None
             del case.system
@@ -250,6 +307,15 @@ class CaseSearch:
             assert isinstance(refuted, Refutation)
             cases[name] = refuted
         return split(system, side, fact, tag, cases)
+
+
+def _parts(cell: Cell, cut: Cut, budget: Budget) -> dict[str, Cell]:
+    """The two sides of a cut. Ties may hold only where one of their forms is zero: a third case."""
+    names = ">" if cut.in_rows and not cell.frame.is_open else ">=", "<"
+    return {
+        name: cell.given(cut.side, _CASES[name][0] * cut.form, "=" not in name, budget)
+        for name in names
+    }
 
 
 def _is_pointed(system: System) -> bool:

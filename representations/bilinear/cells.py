@@ -15,26 +15,26 @@ import numpy as np
 from axioms.support.arrays import (
     Array,
     classes,
-    first_of_each,
     integers,
     primitive,
     product,
     widened,
 )
-from axioms.support.relation import STRICT, TIE
+from axioms.support.relation import STRICT, TIE, WEAK
 from representations.bilinear.cone import Cone
-from representations.bilinear.proof import Refutation
-from representations.bilinear.relaxation import by_signs, mixture_terms
-from representations.bilinear.system import BELIEFS, TASTES, System
+from representations.bilinear.relaxation import balanced, mixture_terms
+from representations.bilinear.system import BELIEFS, TASTES, Point, System
 from representations.exact.budget import Budget
 from representations.exact.kernels import kernel
-from representations.exact.linear import Mixture, floats, near
+from representations.exact.linear import Mixture, floats, near, solve
 from representations.exact.margins import Margin, MarginProgramme
 
 # A leaf is checked in integers, so only speed rests on these.
 _ZERO = 1e-9  # a little above the programme's tolerance
-_SPARE_PRODUCTS = 50  # nearly broken ones, which join too and mostly save a second round
-_MOST_NEW_PRODUCTS = 150  # in one round, so that the programme stays small
+_FEW_TERMS = 30  # whose weights are quickly found in integers
+_MOST_AXES = 12  # whose differences are tried as cuts, and which magnifying may exchange
+_SPARE_PRODUCTS = 40  # nearly broken ones, which join too and mostly save a second round
+_MOST_NEW_PRODUCTS = 500  # in one round, so that the programme stays small
 
 
 def spanning_facts(cone: Cone) -> Array:
@@ -47,25 +47,68 @@ def spanning_facts(cone: Cone) -> Array:
 
 def framed(system: System, chosen: list[Array]) -> System:
     """The system whose coordinates are these facts, scaled so that all weigh alike in the rows."""
-    tensor, cones = system.tensor, list(system.cones)
-    for side, facts in ((TASTES, chosen[TASTES]), (BELIEFS, chosen[BELIEFS])):
-        cone = cones[side]
-        basis, forms = cone.basis, cone.forms
-        tensor = tensor if side == TASTES else tensor.transpose(0, 2, 1)
-        if np.any(cone.axes < 0):
-            unit = np.eye(cone.size, dtype=np.int64)
-            rays = primitive(kernel(np.hstack([forms[facts], -unit]))[0][: cone.size].T).T
-            tensor, basis, forms = (product(each, rays) for each in (tensor, basis, forms))
-        sizes = scaled(tensor.reshape(len(tensor), -1)).reshape(-1, cone.size)
-        sizes = np.abs(sizes).max(axis=0, initial=0)
-        shifts = np.rint(-np.log2(np.where(sizes > 0, sizes, 1))).astype(int)
-        if shifts.any():
-            factors = integers([1 << shift for shift in shifts.tolist()])
-            tensor, basis, forms = (
-                np.multiply(*widened(each, factors)) for each in (tensor, basis, forms)
-            )
-        cones[side] = replace(cone, basis=basis, coordinates=cone.facts[facts], forms=forms)
-    return replace(system, tensor=tensor.transpose(0, 2, 1), cones=tuple(cones))
+    for side in (TASTES, BELIEFS):
+        if np.any(system.cones[side].axes < 0):
+            system = _rebased(system, side, chosen[side])
+        sizes = np.abs(scaled(system.flat)).reshape(system.tensor.shape)
+        sizes = sizes.max(axis=(0, 2 - side), initial=0)
+        system = _stretched(system, side, np.rint(-np.log2(np.where(sizes > 0, sizes, 1))))
+    return system
+
+
+def magnified(system: System, point: Point) -> System:
+    """The system whose coordinates are the facts that hem a float point in, each about 1 there.
+
+    Floats then see a sliver of a cell as well as they saw the whole.
+    """
+    from scipy.linalg import qr
+
+    for side, cone in enumerate(system.cones):
+        facts = scaled(cone.forms)
+        values = np.abs(facts @ point[side])
+        if values.min() > 0:
+            chosen = cone.axes  # for a long side, whose integers would otherwise swell
+            if cone.size <= _MOST_AXES:
+                chosen = qr((facts / values[:, None]).T, mode="r", pivoting=True)[1][: cone.size]
+            system = _rebased(system, side, chosen)
+            before = np.abs(cone.forms[chosen]).max(axis=1).tolist()
+            after = system.cones[side].forms[chosen].diagonal().tolist()
+            logs = [math.log2(a) - math.log2(b) for a, b in zip(before, after, strict=True)]
+            logs = np.log2(values[chosen]) + logs
+            system = _stretched(system, side, np.rint(logs - logs.min()))
+    return system
+
+
+def _rebased(system: System, side: int, chosen: Array) -> System:
+    """The system with these independent facts for one side's coordinates."""
+    cone, tensor = system.cones[side], system.tensor
+    unit = np.eye(cone.size, dtype=np.int64)
+    rays = kernel(np.hstack([cone.forms[chosen], -unit]))[0][: cone.size]
+    tensor = product(tensor if side == TASTES else tensor.transpose(0, 2, 1), rays)
+    basis, forms = product(cone.basis, rays), product(cone.forms, rays)
+    common = np.abs(np.gcd.reduce(np.vstack([basis, tensor.reshape(-1, cone.size)])))
+    tensor, basis, forms = (integers(each // common) for each in (tensor, basis, forms))
+    cone = replace(cone, basis=basis, coordinates=cone.facts[chosen], forms=forms)
+    return _with_side(system, side, cone, tensor)
+
+
+def _stretched(system: System, side: int, shifts: Array) -> System:
+    """The system in which each of one side's unit vectors is 2**shift times as long."""
+    if not shifts.any():
+        return system
+    cone, factors = system.cones[side], integers([1 << int(shift) for shift in shifts])
+    tensor = system.tensor if side == TASTES else system.tensor.transpose(0, 2, 1)
+    tensor, basis, forms = (
+        np.multiply(*widened(each, factors)) for each in (tensor, cone.basis, cone.forms)
+    )
+    return _with_side(system, side, replace(cone, basis=basis, forms=forms), tensor)
+
+
+def _with_side(system: System, side: int, cone: Cone, tensor: Array) -> System:
+    """`tensor` has this side's coordinates last."""
+    if side == TASTES:
+        return replace(system, tensor=tensor, cones=(system.cones[BELIEFS], cone))
+    return replace(system, tensor=tensor.transpose(0, 2, 1), cones=(cone, system.cones[TASTES]))
 
 
 def scaled(rows: Array) -> Array:
@@ -75,10 +118,13 @@ def scaled(rows: Array) -> Array:
 
 
 class Frame:
-    """What the cells of one framed system share."""
+    """What the cells of one framed system share.
 
-    def __init__(self, system: System, programme: MarginProgramme) -> None:
-        self.system, self.programme = system, programme
+    `axes` are the facts that were each side's coordinates before any magnifying.
+    """
+
+    def __init__(self, system: System, axes: list[Array], programme: MarginProgramme) -> None:
+        self.system, self.axes, self.programme = system, axes, programme
         ties = np.flatnonzero(system.relations == TIE)
         # A tie is two weak rows.
         self.owners = np.append(np.arange(len(system.rows)), ties)
@@ -89,16 +135,24 @@ class Frame:
         self.is_open = bool(self.strict.all() and self.strict.size)
 
     @cached_property
-    def forms(self) -> list[tuple[Array, Array]]:
-        """For each side, the distinct forms of either sign in the rows: exact, and in floats."""
-        found = []
-        for lines in (self.system.tensor.transpose(0, 2, 1), self.system.tensor):
-            forms = lines.reshape(-1, lines.shape[2])
-            forms = primitive(forms[(forms > 0).any(axis=1) & (forms < 0).any(axis=1)])
+    def forms(self) -> list[tuple[Array, Array, Array]]:
+        """Each side's distinct forms of either sign in the rows: exact, in floats, and where.
+
+        The last has a column for each occurrence: the form's number, and the row's. Differences of
+        two axes count as a row after the last, since rows that multiply out turn on those.
+        """
+        found, tensor = [], self.system.tensor
+        sides = zip((tensor.transpose(0, 2, 1), tensor), self.system.cones, self.axes, strict=True)
+        for lines, cone, axes in sides:
+            rows, places = ((lines > 0).any(axis=2) & (lines < 0).any(axis=2)).nonzero()
+            i, j = np.triu_indices(len(axes) if len(axes) <= _MOST_AXES else 0, 1)
+            differences = cone.forms[axes[i]] - cone.forms[axes[j]]
+            forms = primitive(np.concatenate([lines[rows, places], differences]))
+            rows = np.append(rows, np.full(len(i), len(lines)))
             leading = forms[np.arange(len(forms)), (forms != 0).argmax(axis=1)]
             forms = forms * np.where(leading > 0, 1, -1)[:, None]
-            forms = forms[first_of_each(classes(forms))]
-            found.append((forms, scaled(forms)))
+            _, first, numbers = np.unique(classes(forms), return_index=True, return_inverse=True)
+            found.append((forms[first], scaled(forms[first]), np.array([numbers, rows])))
         return found
 
     def whole(self, budget: Budget) -> "Cell":
@@ -130,6 +184,23 @@ class Cell:
         assert self.best is not None
         return self.best.point.reshape(self.frame.system.sizes)
 
+    @property
+    def pulls(self) -> Array:
+        """The multiplier of each of the system's rows."""
+        assert self.best is not None
+        frame, count = self.frame, len(self.frame.system.rows)
+        pulls = self.best.weights[:count].copy()
+        pulls[frame.owners[count:]] -= self.best.weights[count : len(frame.rows)]
+        return pulls
+
+    def nearest_rows(self, matrix: Array, count: int) -> Array:
+        """The rows that bind and, up to this count, those that a W meets most narrowly."""
+        rows = self.frame.rows[: len(self.frame.system.rows)]
+        slack = rows @ matrix.ravel() / np.maximum(np.abs(rows) @ np.abs(matrix.ravel()), 1e-300)
+        binding = np.abs(self.pulls) > 1e-13 if self.best else np.zeros(len(rows), dtype=bool)
+        order = np.argsort(np.where(binding, -1, slack), kind="stable")
+        return np.sort(order[: max(count, binding.sum())])
+
     def given(self, side: int, form: Array, is_strict: bool, budget: Budget) -> "Cell":
         """The part of this cell in which an exact form is positive, or not negative."""
         facts, strict = list(self.facts), list(self.strict)
@@ -137,35 +208,43 @@ class Cell:
         strict[side] = np.append(strict[side], is_strict and not self.frame.is_open)
         return _solved(self.frame, facts, strict, self.pairs, self.best, budget)
 
-    def refutation(self, system: System, budget: Budget) -> Refutation | None:
-        """The exact leaf of a cell with no margin. `system` is the frame's, with the cuts."""
+    def mixture(self, system: System, budget: Budget) -> tuple[Mixture, Array, Array] | None:
+        """What `leaf` needs, for a cell with no margin. `system` is the frame's, with the cuts."""
         if self.best is None:
             return None
-        frame, count = self.frame, len(system.rows)
         budget.spend(300 + 3 * system.flat.shape[1])
-        weights = self.best.weights
-        on_rows = weights[:count].copy()
-        on_rows[frame.owners[count:]] -= weights[count : len(frame.rows)]
-        weights = np.append(on_rows, weights[len(frame.rows) :])
+        weights = np.append(self.pulls, self.best.weights[len(self.frame.rows) :])
         used = np.flatnonzero(np.abs(weights) > 1e-13)
         terms, kinds = mixture_terms(system, used, *self.pairs)
-        weights, sizes = weights[used], np.maximum(np.abs(terms).max(axis=1, initial=0), 1)
-        total = weights @ scaled(terms)
-        # Rounding must keep at zero the entries of the sum that have no room below it.
-        is_tight = total > -_ZERO
-        room = -total[~is_tight].max(initial=-1.0)
-        tight = terms[:, is_tight]
-        basis, free = kernel(tight.T[np.any(tight != 0, axis=0)])
-        if not len(free):
+        exact = _rounded(weights[used], terms, kinds)
+        if exact is None and len(used) <= _FEW_TERMS:
+            # Floats may have the right terms, though not their weights.
+            signs = np.eye(len(used), dtype=np.int64)[kinds != TIE]
+            rows = np.vstack([(kinds == STRICT) * 1, signs, -terms.T])
+            found = solve(rows, np.append(STRICT, np.full(len(rows) - 1, WEAK)), budget)
+            exact = None if isinstance(found, Mixture) else found
+        if exact is None:
             return None
-        wanted = weights * (int(sizes.min()) / sizes.astype(object)).astype(float)
-        spread = int(sizes.max()).bit_length() - int(sizes.min()).bit_length()
-        for bits in (math.ceil(math.log2(len(used) / room)) + spread, 60):
-            exact = near(basis, free, wanted, min(bits, 60))
-            is_sound = not np.any((exact < 0) & (kinds != TIE)) and exact[kinds == STRICT].any()
-            if is_sound and product(exact, terms).max() <= 0:
-                return by_signs(system, Mixture(used[exact != 0], exact[exact != 0]), *self.pairs)
+        return balanced(system, Mixture(used[exact != 0], exact[exact != 0]), *self.pairs)
+
+
+def _rounded(weights: Array, terms: Array, kinds: Array) -> Array | None:
+    """Integers near the weights of the scaled terms, with which no entry of the sum is positive."""
+    total, sizes = weights @ scaled(terms), np.maximum(np.abs(terms).max(axis=1, initial=0), 1)
+    # Entries of the sum that have no room below zero must stay at zero.
+    is_tight = total > -_ZERO
+    room, tight = -total[~is_tight].max(initial=-1.0), terms[:, is_tight]
+    basis, free = kernel(tight.T[np.any(tight != 0, axis=0)])
+    if not len(free):
         return None
+    wanted = weights * (int(sizes.min()) / sizes.astype(object)).astype(float)
+    spread = int(sizes.max()).bit_length() - int(sizes.min()).bit_length()
+    for bits in (math.ceil(math.log2(len(terms) / room)) + spread, 60):
+        exact = near(basis, free, wanted, min(bits, 60))
+        is_sound = not np.any((exact < 0) & (kinds != TIE)) and exact[kinds == STRICT].any()
+        if is_sound and product(exact, terms).max() <= 0:
+            return exact
+    return None
 
 
 def _solved(
@@ -190,7 +269,7 @@ def _solved(
             if is_solved and not (broken and best.value > _ZERO):
                 break
             new = np.argsort(slack, axis=None, kind="stable")
-            new = new[: min(broken + _SPARE_PRODUCTS, _MOST_NEW_PRODUCTS)]
+            new = new[: min(broken + _SPARE_PRODUCTS + max(slack.shape), _MOST_NEW_PRODUCTS)]
             pairs = np.hstack([pairs, np.divmod(new[slack.flat[new] < np.inf], len(tastes))])
         i, j = pairs
         products = (beliefs[i, :, None] * tastes[j, None, :]).reshape(len(i), frame.rows.shape[1])

@@ -5,7 +5,6 @@ the margin falls to zero along a curve, and Z3's real arithmetic cannot.
 """
 
 from contextlib import suppress
-from itertools import count
 
 import numpy as np
 
@@ -27,7 +26,8 @@ def decide(system: System, budget: Budget) -> Solution | Refutation:
     """A solution of the system or a refutation. Raises Exhausted."""
     cases = CaseSearch(system, budget)
     waits = _TURNS_WITHOUT_Z3 * (sum(system.sizes) > _FEW_UNKNOWNS)
-    for turn in count():
+    turn = 0
+    while True:
         outcome = cases.advance(_CASES_WORK * 3**turn)
         if outcome is None and turn >= waits:
             from representations.bilinear.real_arithmetic import ask_z3
@@ -36,8 +36,8 @@ def decide(system: System, budget: Budget) -> Solution | Refutation:
             if isinstance(outcome, Refutation) and system.problem.wants_proof:
                 outcome = _independently(system, outcome, budget)
         if outcome is not None:
-            break
-    return outcome
+            return outcome
+        turn += 1
 
 
 def _independently(system: System, trusted: Refutation, budget: Budget) -> Refutation:

@@ -93,8 +93,13 @@ class BilinearProblem(ABC, Generic[Found]):
         """Which of these rows an exact solution does not meet."""
         return ~satisfied(self.gaps(solution, rows), self.relation[rows])
 
-    def refutation(self, leaf: Leaf, beliefs: Cone, tastes: Cone, i: Array, j: Array) -> Refutation:
-        """What a leaf depends on. Its products are of the facts i on beliefs and j on tastes."""
+    def refutation(
+        self, leaf: Leaf, beliefs: Cone, tastes: Cone, i: Array, j: Array, is_whole: bool
+    ) -> Refutation:
+        """What a leaf depends on. Its products are of the facts i on beliefs and j on tastes.
+
+        Unless `is_whole`, it is a part of `Multiples`, and its sum must stay what it is.
+        """
         tags = {*beliefs.tags[i].tolist(), *tastes.tags[j].tolist()}
         return Refutation(leaf, frozenset(tags) | beliefs.equalities | tastes.equalities)
 

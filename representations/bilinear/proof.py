@@ -34,6 +34,20 @@ class Leaf:
 
 
 @dataclass(frozen=True, eq=False)
+class Multiples:
+    """Sums of terms as in a leaf, each times a form on utility that is not negative.
+
+    Together they add up to zero, though one of them and its form are both positive.
+    """
+
+    parts: list[tuple[Array, Leaf]]
+
+    @property
+    def comparisons(self) -> list[tuple[int, int, int]]:
+        return [term for _, part in self.parts for term in part.comparisons]
+
+
+@dataclass(frozen=True, eq=False)
 class Split:
     """Cases on the sign of a form, by relation: ">", ">=", "=", "<=" or "<"."""
 
@@ -55,14 +69,14 @@ class Trusted:
     comparisons: list[int]
 
 
-Proof = Leaf | Split | Worst | Trusted
+Proof = Leaf | Multiples | Split | Worst | Trusted
 
 
-def leaves(proof: Proof) -> Iterator[Leaf | Trusted]:
+def leaves(proof: Proof) -> Iterator[Leaf | Multiples | Trusted]:
     pending = [proof]
     while pending:
         step = pending.pop()
-        if isinstance(step, Leaf | Trusted):
+        if isinstance(step, Leaf | Multiples | Trusted):
             yield step
         else:
             pending += step.cases.values()
@@ -80,7 +94,7 @@ def comparisons_used(proof: Proof) -> list[int]:
 
 def is_independent(proof: Proof) -> bool:
     """Whether the proof can be checked without trusting a solver."""
-    return all(isinstance(leaf, Leaf) for leaf in leaves(proof))
+    return not any(isinstance(leaf, Trusted) for leaf in leaves(proof))
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,7 @@ def relax(system: System, budget: Budget, exactly: bool = False) -> Refutation |
     if (alone := refuted_alone(system)).any():
         row = alone.nonzero()[0][:1]
         sign = -1 if system.flat[row].max(initial=0) > 0 else 1
-        return by_signs(system, Mixture(row, np.array([sign])))
+        return leaf(system, *balanced(system, Mixture(row, np.array([sign]))))
     if system.is_wide and not exactly:
         return _by_dual(system, budget)
     beliefs, tastes = system.cones
@@ -82,8 +82,10 @@ def refuted_alone(system: System) -> Array:
     return refuted
 
 
-def by_signs(system: System, mixture: Mixture, i: Array = _NONE, j: Array = _NONE) -> Refutation:
-    """The leaf for a mixture that is <= 0, of the rows and the products of facts i and j."""
+def balanced(
+    system: System, mixture: Mixture, i: Array = _NONE, j: Array = _NONE
+) -> tuple[Mixture, Array, Array]:
+    """A mixture that is <= 0, brought up to zero by products of the coordinates. See `leaf`."""
     total = product(mixture.weights, mixture_terms(system, mixture.indices, i, j)[0])
     total, (beliefs, tastes) = total.reshape(system.sizes), system.cones
     s, x = total.nonzero()
@@ -96,7 +98,7 @@ def by_signs(system: System, mixture: Mixture, i: Array = _NONE, j: Array = _NON
     indices = np.append(mixture.indices, len(system.rows) + len(i) + np.arange(len(s)))
     divisor = math.gcd(*terms)
     whole = Mixture(indices, integers([t // divisor for t in terms]))
-    return leaf(system, whole, np.append(i, on_beliefs), np.append(j, on_tastes))
+    return whole, np.append(i, on_beliefs), np.append(j, on_tastes)
 
 
 def mixture_terms(system: System, indices: Array, i: Array, j: Array) -> tuple[Array, Array]:
@@ -135,13 +137,13 @@ def _by_dual(system: System, budget: Budget) -> Refutation | Array | None:
     used = np.flatnonzero(flat.any(axis=0))
     entries, answer = generate_rows(spread(used, 3 * count), solve, failed, 3 * count)
     if not isinstance(answer, Mixture):
-        return by_signs(system, Mixture(answer.nonzero()[0], answer[answer != 0]))
+        return leaf(system, *balanced(system, Mixture(answer.nonzero()[0], answer[answer != 0])))
     matrix, is_entry = np.zeros(flat.shape[1]), answer.indices < len(entries)
     matrix[entries[answer.indices[is_entry]]] = linear.floats(answer.weights)[is_entry]
     return matrix.reshape(system.sizes) if matrix.any() else None
 
 
-def leaf(system: System, mixture: Mixture, i: Array, j: Array) -> Refutation:
+def leaf(system: System, mixture: Mixture, i: Array, j: Array, is_whole: bool = True) -> Refutation:
     """The refutation by a mixture of the rows and, after them, the products of facts i and j."""
     problem, (beliefs, tastes) = system.problem, system.cones
     is_row = mixture.indices < len(system.rows)
@@ -155,7 +157,7 @@ def leaf(system: System, mixture: Mixture, i: Array, j: Array) -> Refutation:
         sorted(zip(*terms, strict=True)),
         list(map(Product, *factors, mixture.weights[~is_row].tolist())),
     )
-    return problem.refutation(found, beliefs, tastes, i, j)
+    return problem.refutation(found, beliefs, tastes, i, j, is_whole)
 
 
 def rank_one(system: System, matrix: Array) -> tuple[Array, Array]:

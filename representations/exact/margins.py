@@ -50,6 +50,7 @@ class MarginProgramme:
         solver.setOptionValue("presolve", "off")
         solver.setOptionValue("simplex_scale_strategy", 0)  # the rows come scaled
         solver.setOptionValue("simplex_dual_edge_weight_strategy", 1)  # Devex, which starts at once
+        solver.setOptionValue("small_matrix_value", 1e-12)  # its least; smaller entries are dropped
         return solver
 
     def solve(

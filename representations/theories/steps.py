@@ -11,7 +11,7 @@ from typing import Any
 
 from axioms.support.arrays import Array
 from axioms.support.numbers import fraction_text
-from representations.bilinear.proof import Core, Leaf, Proof, Split, Trusted
+from representations.bilinear.proof import Core, Leaf, Multiples, Proof, Split, Trusted
 from representations.exact.algebraic import Number
 
 Step = dict[str, Any]
@@ -106,6 +106,13 @@ class Naming:
                     for p in node.products
                 ]
                 return mixture([self.term(row, w) for row, _, w in node.comparisons], products)
+            if isinstance(node, Multiples):
+                used.update(self.utility_grounds.get(key(form), -1) for form, _ in node.parts)
+                parts = [
+                    named(part) | {"utility": named_form(self.utility, form)}
+                    for form, part in node.parts
+                ]
+                return {"kind": "multiples", "parts": parts}
             if not isinstance(node, Split):
                 cases = {self.utility(x)[1]: named(case) for x, case in node.cases.items()}
                 return {"kind": "worst", "cases": cases}

@@ -253,7 +253,9 @@ class Problem(bilinear.BilinearProblem[Solution]):
     def fails(self, solution: Solution, rows: Array) -> Array:
         return solution.fails(self.family, rows)
 
-    def refutation(self, leaf: Leaf, beliefs: Cone, tastes: Cone, i: Array, j: Array) -> Refutation:
+    def refutation(
+        self, leaf: Leaf, beliefs: Cone, tastes: Cone, i: Array, j: Array, is_whole: bool
+    ) -> Refutation:
         """The leaf in terms of f − g itself, and the states to which the prior must give mass."""
         family, products = self.family, leaf.products
         rows = np.array([term[0] for term in leaf.comparisons], dtype=np.int64)
@@ -273,7 +275,12 @@ class Problem(bilinear.BilinearProblem[Solution]):
             or any(needed[known].all() for known in self.known_positive)
         )
         is_local = not settled and len(set(events.tolist())) == 1 and not beliefs.equalities
-        if is_local and is_mass.all() and needed[inside := family.events[events[0]]].all():
+        if (
+            is_whole
+            and is_local
+            and is_mass.all()
+            and needed[inside := family.events[events[0]]].all()
+        ):
             # The same mixture refutes that event's own belief, whether or not the event is null.
             owners, settled = events, True
             products = [
