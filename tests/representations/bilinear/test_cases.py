@@ -64,7 +64,7 @@ def test_cells_alone_never_refute_a_bayesian(monkeypatch, utility):
 
 
 def test_magnified_cells_give_proofs_too(monkeypatch):
-    monkeypatch.setattr(cases, "_THIN", 1)
+    monkeypatch.setattr(cases, "_THIN", 0.05)
     monkeypatch.setattr(cases, "_MOST_SQUARES", 0)
     monkeypatch.setattr(cases, "_FEW_SQUARES", 0)
     result = bayescheck.check(noisy_agent(EDGES[3], 0))
@@ -103,7 +103,9 @@ def test_wrong_multiples_are_rejected(change, complaint):
 
 def test_a_multiplier_that_may_be_zero_proves_nothing():
     """Where the utility may be flat, a strict comparison times its slope is not positive."""
-    family = bayescheck.from_comparisons(["only"], range(2), [([1], ">", [0]), ([0], ">", [1])])
+    family = bayescheck.from_comparisons(
+        ["only"], range(2), [([1], ">", [0]), ([0], ">", [1])], assume={"utility": "any"}
+    )
     terms = [{"comparison": k, "belief": "Ω", "weight": "1"} for k in (1, 2)]
     part = {"utility": {"1": "1", "0": "-1"}, "comparisons": terms, "products": []}
     plain = {"kind": "mixture", "comparisons": terms, "products": []}
