@@ -1,7 +1,7 @@
 """How often the audit is right, and how long it takes.
 
 Run `python -m benchmarks.audit [PART] [SEEDS]`. PART is accusations, detections, models, exact or
-all; the default takes all, with 20 seeds. The manual's figures have 100.
+all; the default takes all, with 20 seeds.
 
 Each seed gives a different simulated agent, and seeds the search too.
 """
@@ -28,20 +28,14 @@ def timed(function, *arguments, **options):
 
 
 def accusations(seeds):
-    print("| A Bayesian who | `audit_agent` | At confidence 0.5 | `elicit` | Inconclusive |")
-    print("|---|---|---|---|---|")
+    print("| A Bayesian who | Accused by `audit_agent` | By `elicit` | Inconclusive |")
+    print("|---|---|---|---|")
     for name, make in agents.NOISY.items():
-        verdicts = [
-            [
-                bayescheck.audit_agent(make(s), *SHAPE, seed=s, confidence=confidence).verdict
-                for s in seeds
-            ]
-            for confidence in (0.99, 0.5)
-        ]
-        verdicts += [[bayescheck.elicit(make(s), *SHAPE, SIGNALS, seed=s).verdict for s in seeds]]
-        cells = [f"{each.count('violated')} of {len(seeds)}" for each in verdicts]
-        blank = sum(each.count("inconclusive") for each in verdicts)
-        print(f"| {name} | {' | '.join(cells)} | {blank} of {3 * len(seeds)} |", flush=True)
+        audits = [bayescheck.audit_agent(make(s), *SHAPE, seed=s).verdict for s in seeds]
+        elicited = [bayescheck.elicit(make(s), *SHAPE, SIGNALS, seed=s).verdict for s in seeds]
+        cells = [f"{each.count('violated')} of {len(seeds)}" for each in (audits, elicited)]
+        blank = (audits + elicited).count("inconclusive")
+        print(f"| {name} | {' | '.join(cells)} | {blank} of {2 * len(seeds)} |", flush=True)
 
 
 def detections(seeds):

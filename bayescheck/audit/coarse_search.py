@@ -189,7 +189,7 @@ class CoarseSearch:
                 yield from self._loops(replace(base, schema=schema, event=at))
         if start.bets:
             for at in (start.event, event):
-                yield from self._odds(part, at)
+                yield from self._odds(part, at, start.event)
 
     def _loops(self, instance: Instance) -> Iterator[_Probe]:
         ruler, schema, random = self.ruler, instance.schema, self.draws.random
@@ -227,12 +227,13 @@ class CoarseSearch:
             return ()
         return (Answer(Query(self.ruler.bet(part), self.ruler.at(1), event), 1),)
 
-    def _odds(self, part: Event, event: Event) -> Iterator[_Probe]:
+    def _odds(self, part: Event, event: Event, start: Event) -> Iterator[_Probe]:
         ruler, stated = self.ruler, self.scenario.stated_chance(part, event)
         bet, opposite = ruler.bet(part), ruler.worst.splice(part, ruler.best)
         stairs = self._staircase(Query(bet, ruler.worst, event), Query(bet, ruler.best, event))
         self.progress.prices[part, event] = stairs
-        if stated is not None and self.stated_odds:
+        # After news that may be null, a Bayesian is free to believe anything.
+        if stated is not None and self.stated_odds and self.scenario.is_possible(event, start):
             if abs(100 * stated - 50) >= 1:
                 either = Query(bet, opposite, event)
                 yield _Probe(STATED_ODDS, (self._staircase(either, either),), stated=100 * stated)

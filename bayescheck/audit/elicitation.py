@@ -28,6 +28,7 @@ from bayescheck.audit.transcript import Answer, Event, Query, event_text, in_ord
 from bayescheck.files.disk import FilePath
 
 MAX_STATES = 10  # for which every event is asked about
+_RULER_TRIES = 4  # since a few early slips end a sign test, and all else at an event needs this one
 _RETESTS = 32  # asked together, so that a noisy agent is found out early
 
 
@@ -267,7 +268,7 @@ class _NoisyElicitor(_Elicitor):
     def _utility(self) -> Numbers:
         interview, design = self.interview, self.interview.design
         prices = interview.event_count() * (len(design.states) + 1) + len(design.outcomes)
-        tests = prices * TESTS_PER_PRICE + 2 * interview.event_count()
+        tests = prices * TESTS_PER_PRICE + 2 * _RULER_TRIES * interview.event_count()
         self.level, at = self.referee.level / 2 / tests, interview.everything
         if (ruler := find_ruler(interview.respondent, at, None)) is None:
             return {}
@@ -291,8 +292,9 @@ class _NoisyElicitor(_Elicitor):
 
     def _establishes(self, event: Event, sign: int) -> bool:
         claim = Answer(Query(self.ruler.best, self.ruler.worst, event), sign)
-        self.answers += (established := self.referee.establish([claim], self.level))
-        return bool(established)
+        if is_so := any(self.referee.establish([claim], self.level) for _ in range(_RULER_TRIES)):
+            self.answers.append(claim)
+        return is_so
 
     def _levels(self, acts: dict[Any, Act], event: Event) -> Numbers:
         levels, answers = noisy_prices(self.referee, self.ruler, acts, event, self.level)

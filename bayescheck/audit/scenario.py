@@ -103,6 +103,12 @@ class Scenario:
             return None
         return ratio
 
+    def is_possible(self, event: Event, start: Event) -> bool:
+        """Whether the design gives the event some chance in its setting."""
+        numbers = self.design.states_of(event)
+        said = self.design.assumptions.non_null(len(self.design.states))
+        return bool(self.stated_chance(event, start)) or any(each <= numbers for each in said)
+
     def is_ruled_out(self, event: Event) -> bool:
         """Whether the stated odds give the event no chance."""
         return not any(self._mass(event))

@@ -46,7 +46,8 @@ def audit_outline(audit: AuditRecord) -> list[Section]:
     sections += map(_violation, audit.violations)
     if audit.prices:
         sections.append(_prices(audit.prices))
-    note = "None of these counts against an axiom. Most questions are close calls by design."
+    note = "None of these counts against an axiom."
+    note += " The search dwells on close calls, where they show most." * any(audit.tests.values())
     sections.append(Section("How it answers", [Grid(_habit_rows(audit)), note]))
     if audit.legend:
         intro = (
