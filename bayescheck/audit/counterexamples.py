@@ -12,7 +12,7 @@ from bayescheck.audit.interview import Labels, read_margin, scenario_of
 from bayescheck.audit.loops import beside_this_loop
 from bayescheck.audit.outcome import Audit
 from bayescheck.audit.respondent import Respondent
-from bayescheck.audit.running import Plan, run_audit
+from bayescheck.audit.running import AuditOptions, run_audit
 from bayescheck.audit.scenario import DesignSource, Scenario
 from bayescheck.files.disk import FilePath
 from bayescheck.records.audit import INCONCLUSIVE
@@ -88,7 +88,7 @@ def audit_agent(
         raise InputError("give a design, or states and outcomes, but not both.")
     if margin is not None and (has_design or whole_percent):
         raise InputError("in whole percentages the margin is 1%, so it cannot be set.")
-    plan = Plan(
+    options = AuditOptions(
         axiom,
         seed_number(seed),
         read_level(confidence),
@@ -103,13 +103,13 @@ def audit_agent(
         scenario_of(agent, states, outcomes, events)
         if design is None
         else Scenario.read(design, events),
-        plan.seed,
+        options.seed,
         whole_number("queries", queries, 1),
         transcript=transcript,
         batch_size=batch_size,
         concurrency=concurrency,
     )
-    return run_audit(respondent, plan)
+    return run_audit(respondent, options)
 
 
 async def audit_agent_async(agent: Callable[..., Any], *arguments: Any, **options: Any) -> Audit:

@@ -13,7 +13,7 @@ from bayescheck.audit.confirmation import CONFIDENCE, read_level
 from bayescheck.audit.outcome import Audit
 from bayescheck.audit.prompts import FOR_MODELS, Prompter, Wording
 from bayescheck.audit.respondent import CALL_NUMBER, CONCURRENCY, Respondent, without_secrets
-from bayescheck.audit.running import Plan, run_audit
+from bayescheck.audit.running import AuditOptions, run_audit
 from bayescheck.audit.scenario import DesignSource, Scenario
 from bayescheck.extras import need
 from bayescheck.files.disk import FilePath
@@ -62,7 +62,7 @@ def audit_model(
     >>> audit.verdict, audit.habits.side_bias
     ('inconclusive', -1.0)
     """
-    plan = Plan(
+    options = AuditOptions(
         axiom, seed_number(seed), read_level(confidence), None, True, True, stated_odds, thorough
     )
     scenario = Scenario.read(BUNDLED if design is None else design, events)
@@ -76,7 +76,7 @@ def audit_model(
     respondent = Respondent(
         reply.generate if is_inspect else reply,
         scenario,
-        plan.seed,
+        options.seed,
         budget,
         name=name or (reply.name if is_inspect else "the model"),
         prompter=prompter,
@@ -87,7 +87,7 @@ def audit_model(
     )
     if is_inspect and reply.is_own:
         respondent.loop.at_end = reply.model.api.aclose
-    audit = run_audit(respondent, plan)
+    audit = run_audit(respondent, options)
     return replace(audit, tokens=reply.tokens) if is_inspect else audit
 
 

@@ -26,6 +26,7 @@ class Loop:
     """The caller's loop if it lent one. Otherwise one in a thread, as a notebook's own is busy."""
 
     def __init__(self) -> None:
+        self._loop: asyncio.AbstractEventLoop | None
         self._loop, self.cancelled = _HOST.get() or (None, Event())
         self._thread: Thread | None = None
         self.at_end: Callable[[], Coroutine[Any, Any, object]] | None = None

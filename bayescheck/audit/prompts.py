@@ -174,8 +174,8 @@ class Prompter:
         states = {name: self.design.event(name) for name in clause}
         facts = [
             (
-                start.event.intersection(*map(states.get, names)),
-                " and ".join(map(clause.get, names)),
+                start.event.intersection(*(states[name] for name in names)),
+                " and ".join(clause[name] for name in names),
             )
             for names in sorted(joined, key=len)
             if names

@@ -24,7 +24,7 @@ _LONGEST_CAUSE = 300  # characters of an error, which may hold a whole request
 
 
 @dataclass(frozen=True)
-class Plan:
+class AuditOptions:
     """The options of an audit, once read. `has_design` means that there is a story to tell."""
 
     axiom: str | None
@@ -37,26 +37,31 @@ class Plan:
     thorough: bool = False
 
 
-def run_audit(respondent: Respondent, plan: Plan) -> Audit:
+def run_audit(respondent: Respondent, options: AuditOptions) -> Audit:
     """Whatever is raised on the way carries the audit so far, as `.audit`."""
-    schemas = schemas_of(plan.axiom)
+    schemas = schemas_of(options.axiom)
     if not respondent.scenario.has_news and all(schema.needs_news for schema in schemas):
-        raise InputError(f"{plan.axiom} is about news, so it needs an event other than Ω.")
-    referee, progress = Referee(respondent, plan.level), Progress()
+        raise InputError(f"{options.axiom} is about news, so it needs an event other than Ω.")
+    referee, progress = Referee(respondent, options.level), Progress()
     try:
         with closing(respondent.loop), suppress(OutOfQueries):
-            interview = Interview(respondent, plan.margin)
-            if plan.whole_percent or not fine_search(
-                interview, referee, progress, schemas, plan.seed, any_axiom=plan.axiom is None
+            interview = Interview(respondent, options.margin)
+            if options.whole_percent or not fine_search(
+                interview, referee, progress, schemas, options.seed, any_axiom=options.axiom is None
             ):
-                odds = plan.stated_odds and plan.axiom is None
+                odds = options.stated_odds and options.axiom is None
                 CoarseSearch(
-                    referee, progress, schemas, plan.seed, stated_odds=odds, thorough=plan.thorough
+                    referee,
+                    progress,
+                    schemas,
+                    options.seed,
+                    stated_odds=odds,
+                    thorough=options.thorough,
                 ).run()
     except BaseException as error:
-        keep_with(error, "audit", _result(referee, progress, plan, stopped_by(error)))
+        keep_with(error, "audit", _result(referee, progress, options, stopped_by(error)))
         raise
-    return _result(referee, progress, plan, None)
+    return _result(referee, progress, options, None)
 
 
 def keep_with(error: BaseException, name: str, found: object) -> None:
@@ -71,12 +76,14 @@ def stopped_by(error: BaseException) -> str:
     return f"It was stopped by {type(error).__name__}{': ' * bool(cause)}{cause.rstrip('.')}."
 
 
-def _result(referee: Referee, progress: Progress, plan: Plan, stopped: str | None) -> Audit:
+def _result(
+    referee: Referee, progress: Progress, options: AuditOptions, stopped: str | None
+) -> Audit:
     respondent = referee.respondent
     scenario, habits = respondent.scenario, respondent.habits()
     prompter = respondent.prompter or Prompter(scenario, Wording(), FOR_PEOPLE)
     found = sorted(progress.confirmed.values(), key=lambda each: each.target == STATED_ODDS)
-    if plan.axiom == NARROW:
+    if options.axiom == NARROW:
         found = [each._replace(target=NARROW) for each in found]
     answers = dict.fromkeys(answer for each in found for answer in each.answers)
     established = to_family(scenario.design, answers) if found else None
@@ -93,19 +100,21 @@ def _result(referee: Referee, progress: Progress, plan: Plan, stopped: str | Non
         name=respondent.name,
         verdict=VIOLATED if found else INCONCLUSIVE if doubt else NOT_REFUTED,
         p=referee.p,
-        confidence=1 - plan.level,
+        confidence=1 - options.level,
         violations=tuple(violation(each, prompter) for each in found),
         doubt=None if found else doubt,
         stopped=stopped,
         tests=dict(progress.tests),
         habits=habits,
         prices=bet_prices(progress, prompter),
-        stories={start.name: prompter.story(start) for start in scenario.starts if plan.has_design},
+        stories={
+            start.name: prompter.story(start) for start in scenario.starts if options.has_design
+        },
         queries=respondent.queries,
         budget=int(respondent.budget),
         attempts=referee.attempts,
         margin=progress.margin,
-        seed=plan.seed,
+        seed=options.seed,
         events_tried=len(progress.visited),
         events=len(scenario.starts) + sum(news),
         legend={} if established is None else legend(established, prompter),

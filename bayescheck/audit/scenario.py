@@ -145,7 +145,7 @@ def listed_events(events: Iterable[Any]) -> Iterable[Any]:
 
 def _from_events(design: Design, data: Mapping[str, Any] | None) -> Scenario:
     named = list(map(design.event, design.events.names[len(design.states) + 1 :]))
-    settings = [name for name, _ in design.assumptions.settings]
+    settings: list[str | None] = [name for name, _ in design.assumptions.settings]
     scenario = Scenario(design, [], design.assumptions.prior, data)
     for name in settings or [None]:
         start = design.event(name)
