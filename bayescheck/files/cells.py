@@ -140,6 +140,19 @@ class NameFinder:
         return _loosely(text, self.design.events, self._events, self.design.find_event)
 
 
+def given_within(design: Design, given: int, event: int) -> int:
+    """The number of the event that both have happened."""
+    events = design.events
+    states = events[given] & events[event]
+    if not states:
+        raise InputError("what was given contradicts the setting or the draws seen.")
+    if states == events[given]:
+        return given
+    if states in events.first_name:
+        return events.first_name[states]
+    return design.find_event([design.states[state] for state in states])
+
+
 def _readings(text: str) -> Iterator[str]:
     """The numbers that a cell may stand for: 1,500 is one and a half, or fifteen hundred."""
     if is_number(with_point(text)):

@@ -20,6 +20,7 @@ from bayescheck.files.tables.table import Column, Table, combinations, folded
 from bayescheck.files.urns import history_names
 
 _GAPS = r"\s,;|/\[\]()'\""
+_SEVERAL_DIGITS = re.compile(r"0\d+|\d+ *[,/] *\d+")  # as numbers, 01 and 1,0 and 1/1 are all 1
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,8 @@ def listed(text: str, signals: Sequence[str], source: Source | None = None) -> l
         return [i for i, signal in enumerate(signals) if code_key(signal) == code_key(bare(word))]
 
     def read(word: str) -> list[int] | None:
+        if _SEVERAL_DIGITS.fullmatch(bare(word)) and word not in signals:
+            return None
         if source is not None and (meaning := source.coded(word)) is not None:
             return listed(meaning, signals)
         initials = [i for i, signal in enumerate(signals) if folded(signal)[:1] == folded(word)]

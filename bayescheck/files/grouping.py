@@ -10,7 +10,7 @@ from axioms.support.arrays import Array
 from axioms.support.errors import InputError, quoted
 from bayescheck.files.layout import Layout
 from bayescheck.files.selection import Selection
-from bayescheck.files.tables.table import Column, Table, combinations, folded, stored
+from bayescheck.files.tables.table import PASTED, Column, Table, combinations, folded, stored
 
 _LIKE_A_SUBJECT = re.compile(
     r"^(?!(trial|question|task|item|round|row|block|problem|q|internal_node|exp)[\W_]*(id|code|name)$)"
@@ -64,15 +64,26 @@ class Grouper:
         used = set(map(folded, self.layout.wanted))
         for name in self.table.names:
             if folded(name) not in used and _LIKE_A_SUBJECT.search(folded(name)):
-                column = self.table.noted(name).take(self.answered)
-                if len(set(map(stored, column.values)) - {""}) > 1:
-                    cause = (
-                        f'there is no column "subject". If {quoted(name)} says whose answers these '
-                        f"are, use --by {quoted(name)}. If all rows are one subject's, use "
-                        '--by "".'
-                    )
-                    raise self.table.blamed(InputError(cause))
+                self._require_no_ids(name)
         return list(self.files)
+
+    def _require_no_ids(self, name: str) -> None:
+        """Unless they are as good as the files' names."""
+        ids = self.table.noted(name).mapped(stored)
+        rows = self.answered[ids.where(bool)[self.answered]]
+        ids, files = ids.take(rows), self.table.noted(self.selection.file_column).take(rows)
+        pairs = len(combinations([ids, files], len(rows))[1])
+        if len(ids.values) > 1 and not pairs == len(ids.values) == len(files.values):
+            otherwise = (
+                f"each file is one subject's, use --by {self.selection.file_column}"
+                if self.files
+                else 'all rows are one subject\'s, use --by ""'
+            )
+            cause = (
+                f'there is no column "subject". If {quoted(name)} says whose answers these are, '
+                f"use --by {quoted(name)}. If {otherwise}."
+            )
+            raise self.table.blamed(InputError(cause))
 
     def _is_among(self, name: str, keys: list[str]) -> bool:
         column, *others = (folded(self.layout.source(key).column or key) for key in (name, *keys))
@@ -86,11 +97,16 @@ class Grouper:
     def _ids(self, key: str) -> Column:
         column = self._cells(key)
         for row in self.answered[~column.where(bool)[self.answered]][:1]:
-            raise self.table.refusal(
+            cause = (
                 f"{quoted(key)} is blank, so the answer belongs to nobody. Fill it in, or write "
-                f'drop = {{ {quoted(self.layout.source(key).column)} = [""] }} under [table].',
-                row,
+                f'drop = {{ {quoted(self.layout.source(key).column)} = [""] }} under [table].'
             )
+            if any(self.selection.missing.values()):
+                cause += (
+                    " If it is an ID that is listed as missing, list those cells by column, like "
+                    "missing = { belief = [99] }."
+                )
+            raise self.table.refusal(cause, row)
         if self.selection.id_case == "distinguish" or key == self.selection.file_column:
             return column
         spellings: dict[str, str] = {}
@@ -111,8 +127,11 @@ class Grouper:
         table = self.table
         sittings = [name for name in table.names if _LIKE_A_SITTING.fullmatch(folded(name))]
         dates = ["Date"] * ("Date" in table.names and "Period" in table)  # z-Tree's, through R
-        for name in (n for n in [*self.files, *sittings, *dates] if not self._is_among(n, keys)):
-            sitting = table.noted(name).mapped(stored)
+        pasted = [PASTED] * (PASTED in table and self.has_subject)
+        for name in (*self.files, *sittings, *dates, *pasted):
+            if self._is_among(name, keys):
+                continue
+            sitting = self._pasted() if name == PASTED else table.noted(name).mapped(stored)
             rows = self.answered[sitting.where(bool)[self.answered]]
             first = np.zeros(len(table), dtype=np.int64)
             first[of[rows[::-1]]] = rows[::-1]
@@ -125,6 +144,12 @@ class Grouper:
                     "If they are one, write same_subjects = true under [table] in the design.",
                     row,
                 )
+
+    def _pasted(self) -> Column:
+        """Each row's pasted table. A header amid one subject's rows only starts a page."""
+        tables, subjects = self.table[PASTED], self._cells("subject")
+        is_first = np.append(True, (np.diff(tables.codes) != 0) & (np.diff(subjects.codes) != 0))
+        return tables.take(np.flatnonzero(is_first)[np.cumsum(is_first) - 1])
 
     def _people(self, keys: list[str]) -> Array | None:
         whose = "subject" if self.has_subject else "row" if self.layout.questions else None

@@ -1,6 +1,6 @@
 """Which columns of a table play which role. A wide table becomes one row for each answer."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from bayescheck.files.draws import Seen
 from bayescheck.files.signals import SEEN, Signals
 from bayescheck.files.sources import Source
 from bayescheck.files.tables import jspsych
-from bayescheck.files.tables.table import Column, Table, folded, stored
+from bayescheck.files.tables.table import ABSENT, Column, Table, folded, stored
 
 NEWS = ("given", "setting")
 PARTS = ("left", "right", "menu", "event", "list")
@@ -45,6 +45,11 @@ class Answers:
     questions: Mapping[str, Sources]
     has_answer: Array
     missing: Array
+
+    @property
+    def read(self) -> list[str]:
+        """The table's columns that the answers come from."""
+        return _columns_of(self.questions.values())
 
     def refusal(self, error: InputError, entry: int) -> InputError:
         column = self.columns.at(entry) if self.columns else None
@@ -85,9 +90,7 @@ class Layout:
 
     @property
     def wanted(self) -> set[str]:
-        asked = self.questions.values() or [self.extra]
-        sources = [*self.mapped.values(), *(each for q in asked for each in q.values())]
-        named = {column for source in sources for column in source.columns}
+        named = set(_columns_of([self.mapped, *(self.questions.values() or [self.extra])]))
         return named | ({"subject"} if self.questions else set(ROLES) - self.mapped.keys())
 
     @property
@@ -106,13 +109,14 @@ class Layout:
     def answers(self, table: Table, is_filtered: bool) -> Answers:
         """`is_filtered` says that the design has picked its rows with keep or drop."""
         questions = self.questions or {"": self._columns_found(table)}
-        for column in (c for q in questions.values() for s in q.values() for c in s.columns):
+        for column in _columns_of(questions.values()):
             table.noted(column)
         asks = np.ones(len(table), dtype=bool)
         may_answer = asks
         if not self.questions:
             asks = self._asks(table, questions[""], is_filtered)
             may_answer = asks if jspsych.has_screens(table) else may_answer
+            _require_answer_column(table, questions[""], asks)
         answered = [self._answered(table, q, may_answer) for q in questions.values()]
         has_answer = np.any(answered, axis=0)
         missing = np.sum([asks & ~each for each in answered], axis=0)
@@ -164,8 +168,7 @@ class Layout:
         """Which rows of a long table have some part of a question."""
 
         def filled(roles: Collection[str]) -> list[Array]:
-            columns = (c for role in roles if role in question for c in question[role].columns)
-            return [table.noted(column).where(self._is_filled) for column in columns]
+            return [table.noted(c).where(self._is_filled) for c in _columns_of([question], roles)]
 
         if parts := filled(PARTS):
             return np.any(parts, axis=0)
@@ -173,7 +176,7 @@ class Layout:
             return np.ones(len(table), dtype=bool)
         context = np.any([np.zeros(len(table), bool), *filled([*NEWS, *self.extra])], axis=0)
         responded = np.any(filled(ANSWERING), axis=0)
-        if any(jspsych.is_every_screen_s(question[r].column) for r in ANSWERING if r in question):
+        if not jspsych.SHARED_COLUMNS.isdisjoint(_columns_of([question], ANSWERING)):
             for row in np.flatnonzero(responded & ~context)[:1]:
                 raise table.refusal(
                     "nothing tells whether this screen asked the design's question. Say which "
@@ -213,10 +216,14 @@ class Layout:
         return sources
 
     def _columns_found(self, table: Table) -> Sources:
-        taken = {folded(c) for s in [*self.mapped.values()] for c in s.columns}
+        taken = set(map(folded, _columns_of([self.mapped, self.extra])))
         present = [r for r in ROLES[1:] if r in self.mapped or (r in table and r not in taken)]
         if any(set(form) <= set(present) for form in FORMS):
-            return {role: self.source(role) for role in present} | self.extra
+            sources = {role: self.source(role) for role in present} | self.extra
+            has_news = "given" in present or SEEN in taken or _columns_of([self.extra], [SEEN])
+            if self.signals and SEEN in table and not has_news:
+                sources[SEEN] = Seen.read(SEEN, self.signals.signals).coded_as(self.signals.seen)
+            return sources
         nearest = max(FORMS, key=lambda form: len(set(form) & set(present)) / len(form))
         absent = next(role for role in nearest if role not in present)
         found = ", ".join(list(filter(None, table.header[:-1]))[:12])
@@ -226,6 +233,23 @@ class Layout:
             f"{forms}. Other names can be mapped under [columns] in the design."
         )
         raise table.blamed(InputError(cause))
+
+
+def _columns_of(questions: Iterable[Sources], roles: Collection[str] | None = None) -> list[str]:
+    sources = (s for q in questions for role, s in q.items() if roles is None or role in roles)
+    return [column for source in sources for column in source.columns]
+
+
+def _require_answer_column(table: Table, question: Sources, asks: Array) -> None:
+    """Among several tables, one whose answers have another heading would pass for a dropout's."""
+    columns = _columns_of([question], ANSWERING)
+    lacks = np.all([table.noted(column).where(ABSENT.__eq__) for column in columns], axis=0)
+    for name in table.names if columns and np.any(asks & lacks) else ():
+        column = table.noted(name)
+        if column.where(ABSENT.__eq__)[~lacks].all():
+            for row in np.flatnonzero(asks & column.where(stored))[:1]:
+                mend = f"If {quoted(name)} has the answers, rename it. If none has, add it blank."
+                raise table.lacking(columns[0], row, mend)
 
 
 def _holding(role: str, source: Any) -> Any:

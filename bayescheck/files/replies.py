@@ -10,6 +10,7 @@ import numpy as np
 from axioms.support.arrays import Array
 from axioms.support.errors import InputError, located
 from bayescheck.files import pairs
+from bayescheck.files.cells import given_within
 from bayescheck.files.comparisons import read_links
 from bayescheck.files.families import design_from
 from bayescheck.files.layout import NEWS, Answers, Layout
@@ -82,6 +83,9 @@ class ReplyReader:
                 given = reader.names.event(row.get("given", "")) or 0
                 if signals:
                     given = signals.news(reader.design, row, settings[setting_of[entry]], given)
+                elif reader.design.assumptions.settings:
+                    setting = reader.names.event(row.get("setting", "")) or 0
+                    given = given_within(reader.design, given, setting)
             except InputError as error:
                 raise self._blamed(error, entry, reader) from None
             has_news = has_news or not reader.is_start(given)

@@ -14,13 +14,24 @@ import numpy as np
 
 from axioms.support.arrays import Array
 from axioms.support.errors import InputError, located, quoted, require_known, unknown
-from bayescheck.files.cells import code_key
-from bayescheck.files.tables import qualtrics, read_table
-from bayescheck.files.tables.table import Column, EmptyTable, Table, folded, label, stacked, stored
+from axioms.support.numbers import is_number
+from bayescheck.files.cells import code_key, is_missing, with_point
+from bayescheck.files.tables import jspsych, qualtrics, read_table
+from bayescheck.files.tables.table import (
+    ABSENT,
+    Column,
+    EmptyTable,
+    Table,
+    folded,
+    label,
+    stacked,
+    stored,
+)
 from bayescheck.subjects.study import Reading
 
 _KEYS = ("missing", "keep", "drop", "encoding", "same_subjects", "id_case")
 _SUMS_UP = re.compile(r"((grand )?totals?|summ?e?|mean|average|median|gesamt):?", re.I)
+_ANY_COLUMN = ""
 _ID_CASES = ("ignore", "distinguish")
 
 
@@ -32,7 +43,12 @@ class Selection:
             if not isinstance(block, Mapping):
                 raise InputError("this should be a [table] block. Give the file itself separately.")
             require_known("key", block, _KEYS)
-            self.missing = set(map(code_key, _values("missing", block.get("missing", []))))
+            missing = block.get("missing", [])
+            self.missing: Mapping[str, list[str]] = (
+                _rules("missing", missing)
+                if isinstance(missing, Mapping)
+                else {_ANY_COLUMN: _values("missing", missing)}
+            )
             self.keep, self.drop = (_rules(key, block.get(key, {})) for key in ("keep", "drop"))
             self.encoding = block.get("encoding")
             try:
@@ -64,11 +80,14 @@ class Selection:
                 if isinstance(error, EmptyTable) and (parts or name != list(sources)[-1]):
                     continue
                 raise error.at(name) from None
-            if len(sources) > 1 and len(part) and not any(column in part for column in wanted):
+            is_foreign = not jspsych.has_screens(part) and not any(c in part for c in wanted)
+            if len(sources) > 1 and len(part) and is_foreign:
                 cause = "it has none of the design's columns. Leave the file out."
                 raise InputError(cause, (name,))
             parts[name] = replace(part, files=Column.constant(name, len(part)))
-        table = stacked(list(parts.values()))
+        # A program that records screens writes only the columns that a participant got to.
+        has_screens = all(map(jspsych.has_screens, filter(len, parts.values())))
+        table = stacked(list(parts.values()), "" if has_screens else ABSENT)
         self.file_column, files = table.spare("file"), table.files
         assert files is not None
         stems = Counter(Path(name).stem for name in parts)
@@ -90,7 +109,9 @@ class Selection:
             reasons["it sums up the rows above it"] = totals
         for rules, verb in ((self.keep, "is not"), (self.drop, "is")):
             for name, values in rules.items():
-                has_one = table.noted(name).where(partial(_is_among, set(map(code_key, values))))
+                keys = set(map(code_key, values))
+                keys |= self._missing_in(name) if "" in keys else set()
+                has_one = table.noted(name).where(partial(_is_among, keys))
                 reason = f"{name} {verb} {' or '.join(map(quoted, values))}"
                 reasons[reason] = has_one if rules is self.drop else ~has_one
         left_out, gone = {}, None
@@ -107,21 +128,35 @@ class Selection:
         return table if gone is None else table.take(~gone), left_out
 
     def _blanked(self, table: Table) -> Table:
-        def blanked(cell: str) -> str:
-            return "" if stored(cell) and _is_among(self.missing, cell) else cell
+        for name in self.missing.keys() - {_ANY_COLUMN}:
+            table.noted(name)
 
-        if not self.missing:
-            return table
-        return replace(table, read=lambda place: table.column(place).mapped(blanked))
+        def read(place: int) -> Column:
+            column, keys = table.column(place), self._missing_in(table.header[place])
+            return column.mapped(lambda c: "" if stored(c) and _is_among(keys, c) else c)
+
+        return replace(table, read=read) if any(self.missing.values()) else table
+
+    def _missing_in(self, column: str) -> set[str]:
+        lists = (
+            v for name, v in self.missing.items() if folded(name) in (_ANY_COLUMN, folded(column))
+        )
+        return {code_key(value) for values in lists for value in values}
 
 
 def _totals(table: Table) -> Array:
-    """The last rows, if they start with a word like "Total" that no other row starts with."""
+    """The last rows, if they have only numbers after a word like "Total" that is theirs alone."""
+
+    def is_figure(cell: str) -> bool:
+        return is_missing(cell) or is_number(with_point(cell)) or cell.startswith("#")
+
     found = np.zeros(len(table), dtype=bool)
     if table.names:
         first = table.noted(table.names[0])
         for row in range(len(table) - 1, 0, -1):
             if not _SUMS_UP.fullmatch(first.at(row)) or first.first(first.at(row)) < row:
+                break
+            if not all(is_figure(stored(table.noted(name).at(row))) for name in table.names[1:]):
                 break
             found[row] = True
     return found

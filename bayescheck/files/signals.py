@@ -10,7 +10,7 @@ from axioms.preferences.assumptions import KnownChance, read_assumptions
 from axioms.preferences.design import Design
 from axioms.support.errors import InputError, located, quoted, require_known, unknown
 from axioms.support.numbers import chance, decimal_text, distribution, exact
-from bayescheck.files.cells import code_key, is_missing, read_chance, with_point
+from bayescheck.files.cells import code_key, given_within, is_missing, read_chance, with_point
 from bayescheck.files.draws import Seen, history_seen
 from bayescheck.files.sources import Source
 from bayescheck.files.urns import Setting, Urns, lay_out
@@ -218,14 +218,7 @@ class Signals:
         history = history_seen(cells[SEEN], self.signals, setting.rounds)
         start = setting.name if setting.name in events.number_of else ""
         name = f"{start}_{history}" if start and history else start or history
-        states = events[given] & events[events.number_of[name] if name else 0]
-        if not states:
-            raise InputError("what was given contradicts the setting or the draws seen.")
-        if states == events[given]:
-            return given
-        if states in events.first_name:
-            return events.first_name[states]
-        return design.find_event([design.states[state] for state in states])
+        return given_within(design, given, events.number_of[name] if name else 0)
 
     def _named_setting(self, design: Design, text: str, given: frozenset[int]) -> Setting:
         if len(self._named) == 1 or text in self._named:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from axioms.support.errors import InputError, quoted, require_known, unknown
 from axioms.support.numbers import exact, fraction_text, is_number
 from bayescheck.files.cells import as_cell, bare, code_key, is_missing, with_point
@@ -70,11 +72,8 @@ class Source:
             return Column.constant(self.value, len(table))
         column = table.checked(self.column)
         if self.holds == "news" and ABSENT in column.values:
-            cause = (
-                f"its header has no column {quoted(self.column)}, as the others have. Add the "
-                "column, and leave it blank where there was no news."
-            )
-            raise table.refusal(cause, column.first(ABSENT))
+            mend = "Add the column, and leave it blank where there was no news."
+            raise table.lacking(self.column, column.first(ABSENT), mend)
         if any(NOTE in value for value in column.values):
             return column.mapped(self._label_or_value([v for v in column.values if stored(v)]))
         return column
@@ -121,16 +120,22 @@ class Source:
             for value in column.values
             if is_number(with_point(value)) and "%" not in value and self.coded(value) is None
         }
-        small = [value for value, number in plain.items() if 0 < number < 1]
-        if small and (table.hides_percent or max(plain.values()) <= 1):
-            found = "every number is" if max(plain.values()) <= 1 else f"{small[0]} is"
-            raise table.refusal(
-                f"the design says per cent, but {found} from 0 to 1, as a spreadsheet stores "
-                'percentages. Drop the unit, or write such cells like "0.5%" in a CSV or .xlsx '
-                "file.",
-                column.first(small[0]),
-                self.column,
-            )
+        small = {value for value, number in plain.items() if 0 < number < 1}
+        if not small:
+            return
+        # Each file may have been saved in its own way.
+        files = table.files.codes if table.files else np.zeros(len(table), dtype=int)
+        has_large = np.isin(files, files[column.where(lambda value: plain.get(value, 0) > 1)])
+        for row in np.flatnonzero(column.where(small.__contains__)):
+            if table.hides_percent or not has_large[row]:
+                found = column.at(row) if has_large[row] else "every number"
+                raise table.refusal(
+                    f"the design says per cent, but {found} is from 0 to 1, as a spreadsheet "
+                    'stores percentages. Drop the unit, or write such cells like "0.5%" in a CSV '
+                    "or .xlsx file.",
+                    row,
+                    self.column,
+                )
 
     def _decoded(self, text: str) -> str:
         if (meaning := self.coded(text)) is not None:

@@ -16,7 +16,7 @@ from bayescheck.files.layout import Answers
 from bayescheck.files.majority import by_majority
 from bayescheck.files.replies import Designs, Replies, ReplyReader
 from bayescheck.files.selection import Selection
-from bayescheck.files.tables.table import Column, folded
+from bayescheck.files.tables.table import PASTED, Column, folded
 from bayescheck.subjects.study import Reading, Study
 from bayescheck.subjects.subject import Subject
 
@@ -78,15 +78,19 @@ def load_study(
     group_of = groups.of[answers.positions]
     replies = ReplyReader(designs, answers, group_of, len(groups.labels)).read()
     if not layout.declares_no_news:
-        taken = set(map(folded, [*wanted, *selection.columns, selection.file_column]))
-        taken -= set(map(folded, keys)) - set(map(folded, layout.wanted))
+        taken = {*layout.wanted, *answers.read, *selection.columns, selection.file_column, PASTED}
+        taken = set(map(folded, taken))
         unread = [column for column in cells.names if folded(column) not in taken]
         if not layout.questions and "given" not in answers.cells:
             news.require_spelled_right(cells, unread)
         if not replies.has_news and answers.has_answer.any():
-            signals = designs.signals.signals if designs.signals else ()
-            first = replies.designs[group_of[0]][0].design
-            news.require_no_news(cells.take(answers.has_answer), unread, first, signals)
+            news.NewsSearch(
+                cells.take(answers.has_answer),
+                groups.of[answers.has_answer],
+                replies.designs[group_of[0]][0].design,
+                designs.signals.signals if designs.signals else (),
+                is_wide=bool(layout.questions),
+            ).require_none(unread)
 
     if skipped := int((~answers.has_answer & (answers.missing == 0)).sum()):
         reading = replace(reading, left_out={**reading.left_out, "no question is asked": skipped})

@@ -34,7 +34,7 @@ def read(text: str, names: set[str], sheet: str | None) -> Table:
         return ztree.read(grid, sheet)
     headers, body = find_rows(grid, names)
     _require_aligned(grid, headers, body)
-    return grid.under(headers, body)
+    return grid.pasted(headers, body)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from axioms.support.errors import InputError
 from bayescheck.files.tables import qualtrics
 from bayescheck.files.tables.table import (
     ABSENT,
+    PASTED,
     Column,
     EmptyTable,
     Table,
@@ -62,6 +63,13 @@ class Grid:
         ends = [*np.searchsorted(body, headers[changes]).tolist(), len(body)]
         parts = zip(changes, pairwise(ends), strict=True)
         return stacked([self._table(names[i], body[a:b]) for i, (a, b) in parts], filler)
+
+    def pasted(self, headers: Array, body: Array) -> Table:
+        """As `under`, and with several headers a column says which one each row is under."""
+        table = self.under(headers, body)
+        if len(headers) == 1 or PASTED in table:
+            return table
+        return table.with_columns({PASTED: lambda: Column.of(headers.searchsorted(body).tolist())})
 
     def _table(self, header: list[str], positions: Array) -> Table:
         return Table(header, lambda place: self.column(place, positions), self.numbers[positions])

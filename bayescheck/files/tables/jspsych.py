@@ -12,6 +12,8 @@ from bayescheck.files.tables.table import Table, cell_text
 _START = re.compile(r'\s*(\[\s*)*\{\s*"')
 _GAP = re.compile(r"\s*")
 _RESPONSES = ("response", "responses")  # the second is version 6's
+# Instructions and surveys also put their responses in these.
+SHARED_COLUMNS = frozenset({*_RESPONSES, "button_pressed", "key_press"})
 
 
 def is_json(text: str) -> bool:
@@ -21,11 +23,6 @@ def is_json(text: str) -> bool:
 def has_screens(table: Table) -> bool:
     """Whether rows are screens, as they also are in PsychoPy's files."""
     return ("trial_type" in table and "trial_index" in table) or "psychopyVersion" in table
-
-
-def is_every_screen_s(column: str | None) -> bool:
-    """Whether instructions and surveys also put their responses in this column."""
-    return column in (*_RESPONSES, "button_pressed", "key_press")
 
 
 def records(text: str) -> list[dict[str, Any]]:

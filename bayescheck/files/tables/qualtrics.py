@@ -59,7 +59,11 @@ def not_subjects(table: Table) -> dict[str, Array]:
 
 
 def _is_export(table: Table) -> bool:
-    return "ResponseId" in table or sum(name in table for name in _DATES) > 1
+    """Other programs have dates, a status and response IDs too, but spell them otherwise."""
+    ids = table.noted("ResponseId").values if "ResponseId" in table else ()
+    return any(cell.startswith("R_") for cell in ids) or (
+        sum(name in table.header for name in ("ResponseId", *_DATES)) > 1
+    )
 
 
 def _says(words: tuple[str, ...], cell: str) -> bool:

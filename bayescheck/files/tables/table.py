@@ -24,6 +24,7 @@ from bayescheck.files.escaping import unguarded
 
 NOTE = "\0"
 ABSENT = f"{NOTE}absent"  # a cell of a column that this part of a stacked table lacks
+PASTED = "_table"  # the column that numbers the tables pasted one under another in a file
 UNCALCULATED = "#UNCALCULATED!"
 _ERROR = re.compile(r"#(N/A|NV|NAME\?|[A-Z][A-Z/0_]+!)")
 
@@ -196,6 +197,11 @@ class Table:
         """The error for one row or cell."""
         error = InputError(cause) if isinstance(cause, str) else cause
         return self.blamed(error.at(self.place(position, column)), position)
+
+    def lacking(self, name: str, position: int, mend: str) -> Any:
+        """The error for a row whose cell is ABSENT."""
+        cause = f"its header has no column {quoted(name)}, as the others have. {mend}"
+        return self.refusal(cause, position)
 
 
 def stacked(parts: Sequence[Table], filler: str = ABSENT) -> Table:

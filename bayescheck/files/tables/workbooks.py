@@ -39,7 +39,7 @@ def read(data: bytes, names: set[str], sheet: str | None) -> Table:
     rows = _unmerged(rows, merges, names) if rows else rows
     grid = Grid((cells for _, cells in rows), [number for number, _ in rows])
     table = (
-        ztree.read(grid, None) if ztree.has_layout(grid) else grid.under(*find_rows(grid, names))
+        ztree.read(grid, None) if ztree.has_layout(grid) else grid.pasted(*find_rows(grid, names))
     )
     return replace(table, hides_percent=not is_xml)
 

@@ -92,6 +92,8 @@ class Workbook:
             kind, value = "e", UNCALCULATED
         if kind == "e":
             return f"{value}{NOTE}{cell.get('r', '')}"
+        if kind == "b" and value:
+            return "TRUE" if value == "1" else "FALSE"
         if kind != "n" or not value:
             return value or ""
         return _number(value, self._formats.get(cell.get("s", "0"), ""), self._epoch)
@@ -111,7 +113,9 @@ def _number(value: str, shown_as: str, epoch: datetime) -> str:
         return f"{decimal_text(100 * exact(number))}%"
     if ("d" in shown_as or "y" in shown_as) and 0 < number < _LAST_DAY:
         return str(epoch + timedelta(seconds=round(86_400 * number))).removesuffix(" 00:00:00")
-    return value if value.isdigit() else FloatText(value)
+    if not value.isdigit():
+        return FloatText(value)
+    return value if shown_as.strip("0") else value.zfill(len(shown_as))  # as in the draws 011
 
 
 def _is_set(book: Element, tag: str, flag: str) -> bool:

@@ -30,7 +30,7 @@ def news(block, table, **more):
 
 @pytest.mark.parametrize(
     ("column", "cell"),
-    [("seen", "red"), ("x", "B"), ("Ball colour", 2), ("n_red", 1), ("x", "rrb")],
+    [("shown", "red"), ("x", "B"), ("Ball colour", 2), ("x", "rrb"), ("x", "img/red.png")],
 )
 def test_news_that_is_not_read_stops_the_run(column, cell):
     table = [belief(**{column: cell}, trial=1)]

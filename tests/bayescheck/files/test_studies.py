@@ -73,7 +73,7 @@ def test_bad_table_blocks(block, message):
 
 
 def test_a_row_of_totals_is_no_subject(files):
-    study = load_study(BET, files(a="```csv\nsubject,event,probability\na,red,1\nMean,red,1\n```"))
+    study = load_study(BET, files(a="```csv\nsubject,event,probability\na,red,1\nMean,,1\n```"))
     assert (list(contents(study)), study.unanswered) == (["a"], [])
     assert study.reading.notes == ["Left out 1 row: it sums up the rows above it."]
     assert len(load_study(BET, [row("a"), row("mean"), row("mean")])) == 2
