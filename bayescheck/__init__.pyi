@@ -30,11 +30,11 @@ from bayescheck.files.studies import load_study as load_study
 from bayescheck.fitting.grether import GretherFit as GretherFit
 from bayescheck.fitting.grether import fit as fit
 from bayescheck.pictures import plot_distances as plot_distances
+from bayescheck.pictures import plot_posteriors as plot_posteriors
 from bayescheck.pictures import plot_ranges as plot_ranges
 from bayescheck.pictures import plot_relation as plot_relation
+from bayescheck.pictures import plot_weights as plot_weights
 from bayescheck.pictures import to_dot as to_dot
-from bayescheck.report.fitting_plots import plot_posteriors as plot_posteriors
-from bayescheck.report.fitting_plots import plot_weights as plot_weights
 from bayescheck.study.planning import power_against as power_against
 from bayescheck.study.power import power as power
 from bayescheck.study.running import Results as Results

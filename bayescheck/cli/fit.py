@@ -14,7 +14,6 @@ from bayescheck.cli import options
 from bayescheck.extras import need
 
 _PICTURES = ("png", "pdf", "svg")
-_MOST_ON_A_PAGE = 2000  # subjects
 
 
 @click.command()
@@ -102,13 +101,19 @@ def fit(
     if latex:
         write_file(latex, found.to_latex())
     if html:
-        from bayescheck.report.page import page
+        from bayescheck.report.fitting import fit_page
+        from bayescheck.report.html.page import page
+        from bayescheck.report.run import run_section
 
-        write_file(html, page(Path(tables[0]).name, fit_outline(found, _MOST_ON_A_PAGE), []))
+        names = [Path(path).name for path in (design, *tables)]
+        given = {"types": types, "compare": compare, "use": use, "confidence": confidence}
+        run = run_section(files=names, **reading, **given, seed=seed)
+        write_file(html, page(names[1], [*fit_page(found), run]))
     if plot:
-        from bayescheck.report.fitting_plots import fit_picture
+        from bayescheck.report.fitting_charts import fit_charts
+        from bayescheck.report.plots import picture
 
-        write_file(plot, fit_picture(found, form))
+        write_file(plot, picture(fit_charts(found), form))
     if answers:
         from bayescheck.report.answers import answers_csv
         from bayescheck.study.answers import answers_of

@@ -28,7 +28,7 @@ from bayescheck.records.fitting import (
     SubjectFit,
     Weights,
 )
-from bayescheck.report.fitting import fit_outline
+from bayescheck.report.fitting import fit_outline, fit_page
 from bayescheck.report.fitting_data import fit_data, subject_rows
 from bayescheck.report.text import outline_text
 from bayescheck.subjects.arms import Arms, person_column
@@ -63,6 +63,15 @@ class GretherFit(GretherRecord):
         from bayescheck.report.fitting_latex import fit_latex
 
         return fit_latex(self)
+
+    def to_html(self, title: str | None = "Fit") -> str:
+        """The report and its charts as one web page, or with no title as a fragment of one."""
+        from bayescheck.report.html.page import page
+
+        return page(title, fit_page(self))
+
+    def _repr_html_(self) -> str:
+        return self.to_html(None)
 
     def __str__(self) -> str:
         return outline_text(fit_outline(self))

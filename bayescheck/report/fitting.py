@@ -18,9 +18,10 @@ from bayescheck.records.fitting import (
     Type,
 )
 from bayescheck.report import fitting_words as words
+from bayescheck.report.fitting_charts import fit_charts
 from bayescheck.report.fitting_words import interval, number, value_of, with_error
 from bayescheck.report.noise import confidence_text
-from bayescheck.report.sections import Grid, Section
+from bayescheck.report.sections import Grid, Section, Table
 from bayescheck.report.wording import counted, percent
 
 Parts = Iterator[str | Grid]
@@ -59,6 +60,12 @@ def fit_outline(fit: GretherRecord, most_subjects: int = _SHOWN) -> list[Section
         parts[f"Own weights of {words.units(fit, len(fit.subjects))}"] = _own(fit, most_subjects)
     sections = [Section(title, list(own or ())) for title, own in parts.items()]
     return [section for section in sections if section.parts]
+
+
+def fit_page(fit: GretherRecord) -> list[Section]:
+    """With the charts, and every subject."""
+    first, *rest = fit_outline(fit, len(fit.subjects))
+    return [first, Section("At a glance", fit_charts(fit)), *rest]
 
 
 def _summary(fit: GretherRecord) -> Parts:
@@ -351,7 +358,7 @@ def _own(fit: GretherRecord, most: int) -> Parts:
         *["type"] * has_types,
         "mark",
     )
-    yield Grid(rows, header)
+    yield Table(rows, header, name=words.units(fit))
     if len(fit.subjects) > most:
         yield f"... and {len(fit.subjects) - most:,} more. --csv saves them all."
     marks = Counter(each.weights.status for each in fit.subjects)

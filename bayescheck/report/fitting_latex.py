@@ -15,7 +15,7 @@ from bayescheck.records.fitting import (
     Weights,
 )
 from bayescheck.report import fitting_words as words
-from bayescheck.report.latex import escaped
+from bayescheck.report.latex import escaped, with_preamble
 from bayescheck.report.noise import confidence_text
 
 _STARS = (0.05, 0.01, 0.001)
@@ -59,7 +59,7 @@ def fit_latex(fit: GretherRecord) -> str:
     if overall.subjects > 1:
         mixtures = (("Types of subject", fit.mixture), ("Shares of the named types", fit.named))
         tables += [_types(fit, caption, each) for caption, each in mixtures if each]
-    return "\n".join(tables)
+    return with_preamble("\n".join(tables))
 
 
 def _column(title: str, weights: Weights, people: int | None) -> Column:
