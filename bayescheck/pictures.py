@@ -91,6 +91,13 @@ def plot_posteriors(fit: GretherRecord, ax: "Axes | None" = None) -> "Axes":
     Args:
         fit: From `fit`.
         ax: The Matplotlib axes to draw on. By default, new ones.
+
+    >>> import bayescheck
+    >>> chances = {"A": {"red": 0.8, "blue": 0.2}, "B": {"red": 0.2, "blue": 0.8}}
+    >>> design = {"signals": {"prior": {"A": 0.5}, "likelihoods": chances}}
+    >>> table = {"given": ["red", "blue"], "event": ["A", "A"], "probability": [0.7, 0.4]}
+    >>> plot_posteriors(bayescheck.fit(bayescheck.load_study(design, table))).get_xlabel()
+    'Bayesian posterior of "A"'
     """
     return plot_chart(posterior_chart(fit), ax)
 
@@ -101,6 +108,13 @@ def plot_weights(fit: GretherRecord, ax: "Axes | None" = None) -> "Axes":
     Args:
         fit: From `fit`.
         ax: The Matplotlib axes to draw on. By default, new ones.
+
+    >>> import bayescheck
+    >>> chances = {"A": {"red": 0.8, "blue": 0.2}, "B": {"red": 0.2, "blue": 0.8}}
+    >>> design = {"signals": {"prior": {"A": 0.5}, "likelihoods": chances}}
+    >>> table = {"given": ["red", "blue"], "event": ["A", "A"], "probability": [0.7, 0.4]}
+    >>> plot_weights(bayescheck.fit(bayescheck.load_study(design, table))).get_xlabel()
+    'Weight on the prior'
     """
     return plot_chart(weight_chart(fit), ax)
 

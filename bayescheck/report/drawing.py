@@ -42,7 +42,13 @@ def draw(record: FullRecord, event: int) -> Drawing:
     }
     arrows = [
         Arrow(
-            _curve(boxes[tail], boxes[head], layer_of[head] - layer_of[tail], copy, tail > head),
+            _curve(
+                boxes[tail],
+                boxes[head],
+                layer_of[head] - layer_of[tail],
+                copy,
+                tail > head and diagram.has_edge(head, tail),
+            ),
             edge["relation"],
             numbers_text(family, edge["marked"]),
         )
@@ -76,7 +82,7 @@ def _curve(
 ) -> tuple[tuple[float, float], ...]:
     """Straight to the next layer down. Anything else bows out, to keep clear of what is between."""
     bow = 22 * copy
-    if not fall:  # over the top, or under if that may be taken
+    if not fall:  # over the top, or under if that is taken
         side = 1 if is_back != copy % 2 else -1
         inward = 10 if tail.x < head.x else -10
         start = tail.x + inward, tail.y + side * tail.height / 2

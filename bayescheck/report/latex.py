@@ -45,8 +45,9 @@ _WIDE = 60  # characters, from which a column's cells wrap
 _OTHER_SCRIPTS = re.compile(
     "([^ -~¡-ª¬-º¼-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĹ-ľŁ-ňŌ-őŒ-ťŨ-űŴ-žȘ-ț–—‘’“”€]+)"
 )
-_PREAMBLE = r"""% Some names are in other scripts. To see them, compile with XeLaTeX or LuaLaTeX and a
-% font that has them (\usepackage{fontspec}\setmainfont{...}). Otherwise their code points show.
+_PREAMBLE = r"""% Some names are in other scripts. To see them, compile with
+% XeLaTeX or LuaLaTeX and a font that has them (\usepackage{fontspec}\setmainfont{...}).
+% Otherwise their code points show.
 \providecommand{\bayescheckname}[3]{%
   \ifdefined\Umathchar\iffontchar\font"#1 #2\else#3\fi\else#3\fi}
 

@@ -11,7 +11,7 @@ from bayescheck.report.outline import quantities, result_outline
 from bayescheck.report.sections import MOST_ROWS, Section, Table
 from bayescheck.report.wording import TITLES, is_informative, range_text
 
-_MOST_EVENTS = 12
+_MOST_EVENTS, _A_SAMPLE = 12, 4  # diagrams: all of so many, or else a few
 _MOST_AREA = 700_000  # square pixels of diagrams, which is about a printed page
 _MOST_COMPARISONS = 20_000  # beyond which only those at fault are listed
 
@@ -24,11 +24,11 @@ def result_page(record: FullRecord) -> list[Section]:
 
 
 def range_chart(record: FullRecord) -> Chart | None:
-    """Each utility and probability whose range was worked out, if any was."""
+    """Each utility and probability whose range was worked out, if there are any to speak of."""
     every = list(islice(quantities(record), 2 * MOST_ROWS))
     known = [each for each in every if each[2] and is_informative(each[2])]
     shown = known[:MOST_ROWS]
-    if not shown:
+    if len(shown) <= 2:  # two utilities are 0 and 1 by definition
         return None
     marks = [
         Mark(float(value), place, float(r.outer.low), float(r.outer.high), name=range_text(r))
@@ -60,7 +60,8 @@ def relation_section(record: FullRecord) -> Section:
     cited = set(family.event[list(marked)].tolist())
     events = [event for event, indices in enumerate(family.by_event) if indices.size]
     drawings: dict[int, Drawing] = {}
-    for event in sorted(events, key=lambda event: event not in cited)[:_MOST_EVENTS]:
+    most = _MOST_EVENTS if len(events) <= _MOST_EVENTS else _A_SAMPLE
+    for event in sorted(events, key=lambda event: event not in cited)[:most]:
         if sum(each.width * each.height for each in drawings.values()) < _MOST_AREA:
             drawings[event] = draw(record, event)
     key = (

@@ -1,10 +1,11 @@
 """What a page adds to a study's report: its charts, and every subject and answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from bayescheck.records.answers import Answer
 from bayescheck.records.power import Power
 from bayescheck.records.study import StudyRecord
+from bayescheck.records.subject import Record
 from bayescheck.report.sections import Section
 from bayescheck.report.study_charts import arms_chart, distance_chart
 from bayescheck.report.study_outline import study_outline
@@ -20,11 +21,14 @@ _DROPPED = (
 
 
 def study_page(
-    record: StudyRecord, answers: Iterable[Answer], random: Power | None
+    record: StudyRecord,
+    answers: Iterable[Answer],
+    random: Power | None,
+    reasons: Mapping[Record, str] = {},
 ) -> list[Section]:
     """The chart of distances has the `random` responders, if their distances are known."""
     verdicts, *rest = study_outline(record)
-    table = study_table(record.subjects, answers)
+    table = study_table(record.subjects, answers, reasons)
     distances = [each.distance for each in record.subjects if each.distance]
     has_distances = len(distances) == len(record.subjects)
     charts = [distance_chart(distances, random, record.study)] if has_distances else []

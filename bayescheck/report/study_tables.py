@@ -1,7 +1,7 @@
 """A study to browse: people open to their families, and families to their answers."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -13,7 +13,7 @@ from bayescheck.report.queries import query_sections
 from bayescheck.report.result_page import witnessed
 from bayescheck.report.sections import Grid, Table
 from bayescheck.report.text import outline_text
-from bayescheck.report.wording import FAILURES, TITLES, bounds_text, listed, percent
+from bayescheck.report.wording import FAILURES, NOT_WORKED_OUT, TITLES, bounds_text, listed, percent
 from bayescheck.subjects.arms import person_column
 from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED, VIOLATED
 
@@ -24,8 +24,16 @@ def has_every_answer(records: Sequence[Record]) -> bool:
     return sum(len(record.subject.codes) for record in records) <= MOST_ANSWERS
 
 
-def study_table(records: Sequence[Record], answers: Iterable[Answer]) -> Table:
-    """`answers` are those of the `records`, in order."""
+def with_answers(records: Sequence[Record]) -> dict[int, Record]:
+    """Those whose answers are listed, by their places."""
+    is_whole = has_every_answer(records)
+    return {k: record for k, record in enumerate(records) if is_whole or record.verdict != BAYESIAN}
+
+
+def study_table(
+    records: Sequence[Record], answers: Iterable[Answer], reasons: Mapping[Record, str]
+) -> Table:
+    """`answers` are those of the records `with_answers`, in order."""
     by = list(records[0].group)
     whose = person_column(by)
     people: dict[str | None, list[Record]] = {}
@@ -38,7 +46,7 @@ def study_table(records: Sequence[Record], answers: Iterable[Answer]) -> Table:
         (*by, *_findings(records[0])),
         name="subjects" if len(people) == len(records) else "families",
         keys=len(by),
-        remarks=list(map(_remarks, records)),
+        remarks=[_remarks(record, reasons.get(record)) for record in records],
         inner=_answers(records, iter(answers)),
         owners=[number_of[r.group[whose]] for r in records] if whose and has_totals else (),
     )
@@ -105,10 +113,10 @@ def _share(share: Any) -> str:
     return "" if share is None else percent(share)
 
 
-def _remarks(record: Record) -> str:
+def _remarks(record: Record, reason: str | None) -> str:
     if isinstance(record, FullRecord):
         return outline_text(result_outline(record), str)
-    lines = [FAILURES[record.fails_at]] if record.fails_at else []
+    lines = list(filter(None, [reason or FAILURES.get(record.fails_at or "")]))
     for name, finding in record.axioms.items():
         if finding.witness:
             places = dict.fromkeys(map(record.subject.place, finding.witness.comparisons))
@@ -120,7 +128,7 @@ def _remarks(record: Record) -> str:
 def _answers(records: Sequence[Record], answers: Iterator[Answer]) -> Table:
     is_whole, cells = has_every_answer(records), cache(_cells)
     rows, owners = [], []
-    for owner, record in enumerate(records):
+    for owner, record in with_answers(records).items():
         subject = record.subject
         against = {
             subject.answer_of[number - 1] - len(subject.preset): titles
@@ -158,5 +166,5 @@ def _cells(found: Assessment) -> tuple[str, ...]:
         if found.likelihood_ratio is None or not found.given
         else f"{found.likelihood_ratio:.3g}",
         posterior if is_belief or not posterior else f"{posterior} for {found.event}",
-        {True: BAYESIAN, False: "not Bayesian", None: UNDECIDED}[found.is_bayesian],
+        {True: BAYESIAN, False: "not Bayesian", None: NOT_WORKED_OUT}[found.is_bayesian],
     )

@@ -27,6 +27,9 @@ from representations.theories.theory import FITS
 SAMPLES = 1000
 _FEW = 4096  # ways to answer, up to which all are tried
 _RESPONDER_WORK = WORK_PER_SECOND  # random answers are far from Bayesian, where distance is dear
+# These decide only how many distances are exact. If none of a pilot's is, the rest get just enough
+# work for bounds.
+_ALL_DISTANCES_WORK, _PILOT, _BOUNDS_WORK = 200 * WORK_PER_SECOND, 5, WORK_PER_SECOND / 25
 TESTS = ("verdict", "verdict_if_null", *AXIOMS)
 
 
@@ -74,7 +77,7 @@ def power(
     everyone = asked.everyone(max(_FEW, samples))
     (responders, weights), enumerated = everyone or asked.sample(samples, seed), bool(everyone)
     clock = Clock(time_limit, work=_RESPONDER_WORK)
-    simulated = Results(Study(responders, [], ()), Request(distance), clock, jobs, executor)
+    simulated = Results(Study(responders, [], ()), Request(), clock, jobs, executor)
     designs = dict.fromkeys(each.design for each in responders)
     others = tuple(
         name
@@ -101,10 +104,20 @@ def power(
         shares[test] = Share(surely, *ends, Fraction(passed, len(observed)) if observed else None)
     if not distance:
         return Power(enumerated, len(responders), seed, shares, None)
-    found = [(result.distance().lower, result.distance().upper) for result in results]
+
+    def bounds(some: list[Subject], work: float) -> list[tuple[int, int]]:
+        clock = Clock(time_limit, work=work)
+        found = Results(Study(some, [], ()), Request(distance=True), clock, jobs, executor)
+        return [(each.distance().lower, each.distance().upper) for each in found]
+
+    work = min(_RESPONDER_WORK, _ALL_DISTANCES_WORK / len(responders))
+    found = bounds(responders[:_PILOT], work)
+    if not enumerated and all(low < high for low, high in found):
+        work = min(work, _BOUNDS_WORK)
+    found += bounds(rest, work) if (rest := responders[_PILOT:]) else []
     at_each = dict.fromkeys(sorted(found), Fraction())
-    for bounds, weight in zip(found, weights, strict=True):
-        at_each[bounds] += weight
+    for pair, weight in zip(found, weights, strict=True):
+        at_each[pair] += weight
     return Power(enumerated, len(responders), seed, shares, at_each)
 
 
@@ -127,8 +140,6 @@ class _Passing:
     theories: tuple[str, ...]
 
     def __call__(self, result: Result) -> None:
-        if result.request.distance:
-            result.distance()
         for test in (*TESTS, *self.theories):
             _passes(result, test)
 
