@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from bayescheck.verify.premises import (
@@ -213,22 +214,27 @@ def _mixture_terms(
         terms += [(key, weight * c) for key, c in coefficients.items()]
         is_positive |= cells is ALWAYS
         unless_massless.update(cells)
-    products = [
-        (theory.on_beliefs(each["beliefs"]), theory.on_utility(each["utility"]), each["weight"])
-        for each in step["products"]
+    # Many products share few forms, so each is read and looked up once.
+    written = [
+        {repr(p[side]): p[side] for p in step["products"]} for side in ("beliefs", "utility")
     ]
+    belief_forms = {text: theory.on_beliefs(data) for text, data in written[0].items()}
+    utility_forms = {text: theory.on_utility(data) for text, data in written[1].items()}
     cells = {*unless_massless, *(cell for (cell, _), _ in terms)}
-    beliefs = theory.about(cells.union(*(form for form, _, _ in products)), beliefs)
-    for on_beliefs, on_utility, text in products:
-        weight, relation = number(text), theory.utility_relation(on_utility, tastes)
+    beliefs = theory.about(cells.union(*belief_forms.values()), beliefs)
+    belief_sign = cache(lambda text: theory.belief_relation(belief_forms[text], beliefs))
+    utility_sign = cache(lambda text: theory.utility_relation(utility_forms[text], tastes))
+    for each in step["products"]:
+        first, second = repr(each["beliefs"]), repr(each["utility"])
+        on_beliefs, on_utility = belief_forms[first], utility_forms[second]
+        weight, relation = number(each["weight"]), utility_sign(second)
         require(weight > 0, "a weight is not positive")
         require(relation, "a form on utility has no known sign")
         if _is_mass(on_beliefs):
             unless_massless |= on_beliefs.keys() if relation == ">" else set()
         else:
-            other = theory.belief_relation(on_beliefs, beliefs)
-            require(other, "a form on beliefs has no known sign")
-            is_positive |= relation == other == ">"
+            require(belief_sign(first), "a form on beliefs has no known sign")
+            is_positive |= relation == belief_sign(first) == ">"
         terms += [(key, weight * c) for key, c in outer(on_beliefs, on_utility).items()]
     return terms, is_positive, unless_massless, beliefs
 

@@ -28,7 +28,7 @@ _FREE_WEIGHT = 0.6  # of a form that is not in the rows, since it ends no degene
 _REPEAT_WEIGHT = 0.7  # for each such form lately cut on the same side, lest they chase a corner
 _LATELY = 5  # cuts
 _SMALL_MARGIN = 0.03  # below it, a form in a binding row gains this bonus for each factor of ten:
-_BINDING_BONUS = 3
+_BINDING_BONUS = 0.7
 _DIFFERENCE_PULL = 0.3  # the share of it that a difference of two axes gets
 _MASS_WEIGHT = 0.03  # of a view's freedom to grow or shrink, which escapes no cut
 

@@ -42,11 +42,9 @@ _FEW_ROWS = 24  # with more, deduction waits until the worst outcome is known
 _THIN = 1e-4  # a margin at which to magnify a cell, well before the programme's tolerance
 _FEWEST_CUTS = 2  # between one magnifying and the next
 _MOST_SQUARES = 1_000_000  # entries in the rows times their multipliers
-_FEW_SQUARES = 30_000  # the same, for a margin that is not yet below this:
-_DEGENERATE = 1e-3
+_FEW_SQUARES = 2000  # always worth trying; ten times as many wait for a margin of a hundredth
 _SQUARED_ROWS = 24  # the nearest to binding, unless more bind
 _SQUARES_SHARE = 0.5  # of the work, that may go on such relaxations that refute nothing
-_SQUARES_WORK = 1  # for each entry, to judge whether one can be afforded yet
 _DEEPEST = 150  # cuts, far beyond what floats resolve; such a case is left to Z3
 _DESCENT_SHARE = 0.2  # of the work, once the first few descents have failed
 _FREE_DESCENTS = 10_000  # the work of those first few
@@ -206,11 +204,8 @@ class CaseSearch:
         rows = cell.nearest_rows(matrix, _SQUARED_ROWS)
         entries = len(rows) * facts * states * size * (size + 1) / 2
         allowed = _SQUARES_SHARE * (before - self._started) - self._wasted
-        is_degenerate = cell.margin / case.zoom < _DEGENERATE
-        if (
-            entries > (_MOST_SQUARES if is_degenerate else _FEW_SQUARES)
-            or _SQUARES_WORK * entries > allowed
-        ):
+        is_worthwhile = cell.margin / case.zoom < (_FEW_SQUARES / entries) ** 2
+        if not is_worthwhile or entries > min(allowed, _MOST_SQUARES):
             return False
         found = refute_by_multiples(case.system.only(rows), self._programme, self.budget)
         if found is None:
