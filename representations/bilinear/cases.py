@@ -1,10 +1,10 @@
 """Decide a system by cases: spatial branch and bound, with exact leaves.
 
 A case is first studied exactly: what can be deduced is, and a linear system is solved. The rest is
-cut into cells in floats, the cell with the widest margin first, since a solution is likeliest
-there and no endless descent into a corner can hide it. A descent starts from the centre of a cell.
-Only when no cell has a margin left are the leaves made exact, and one that floats closed wrongly
-is opened again.
+cut into cells in floats, the cell with the widest margin first, since a solution is likeliest there
+and no endless descent into a corner can hide it. A descent starts from the centre of a cell. A cell
+with a small margin is magnified, and given the stronger relaxation of `squares`. Only when no cell
+has a margin left are the leaves made exact, and one that floats closed wrongly is opened again.
 """
 
 import heapq
@@ -45,7 +45,7 @@ _MOST_SQUARES = 1_000_000  # entries in the rows times their multipliers
 _FEW_SQUARES = 2000  # always worth trying; ten times as many wait for a margin of a hundredth
 _SQUARED_ROWS = 24  # the nearest to binding, unless more bind
 _SQUARES_SHARE = 0.5  # of the work, that may go on such relaxations that refute nothing
-_DEEPEST = 150  # cuts, far beyond what floats resolve; such a case is left to Z3
+_DEEPEST = 100  # cuts; such a case is left to Z3, and the stack stays short
 _DESCENT_SHARE = 0.2  # of the work, once the first few descents have failed
 _FREE_DESCENTS = 10_000  # the work of those first few
 
@@ -95,6 +95,7 @@ class CaseSearch:
         self._root = _Case(lambda: system)
         self._open: list[tuple[float, int, Callable[[], Solution | None]]] = []
         self._closed: list[_Case] = []  # by floats alone
+        self._stuck: list[Callable[[], Solution | None]] = []  # until there is more effort
         self._effort, self._irrational_tries = -1, 0
         self._started, self._descended, self._wasted = budget.spent, 0.0, 0.0
         self._later(np.inf, partial(self._study, self._root))
@@ -104,6 +105,8 @@ class CaseSearch:
         self._effort += 1
         self._irrational_tries = 2 + self._effort
         end = self.budget.spent + work
+        while self._stuck:
+            self._later(np.inf, self._stuck.pop())
         while self._open or self._closed:
             if not self._open:
                 self._confirm(self._closed.pop())
@@ -184,6 +187,7 @@ class CaseSearch:
         if self._by_multiples(case, cell, centre.matrix):
             return None
         if not cuts or case.depth > _DEEPEST:
+            self._stuck.append(partial(self._cut, case, matrix))
             sides = (TASTES, BELIEFS)
             points = (completed(system, s, rounded(centre.point[s], 50), budget) for s in sides)
             return next((system.solution(point) for point in points if point), None)
@@ -204,7 +208,7 @@ class CaseSearch:
         rows = cell.nearest_rows(matrix, _SQUARED_ROWS)
         entries = len(rows) * facts * states * size * (size + 1) / 2
         allowed = _SQUARES_SHARE * (before - self._started) - self._wasted
-        is_worthwhile = cell.margin / case.zoom < (_FEW_SQUARES / entries) ** 2
+        is_worthwhile = entries and cell.margin / case.zoom < (_FEW_SQUARES / entries) ** 2
         if not is_worthwhile or entries > min(allowed, _MOST_SQUARES):
             return False
         found = refute_by_multiples(case.system.only(rows), self._programme, self.budget)
@@ -264,6 +268,8 @@ class CaseSearch:
         mixture = case.cell.mixture(system, self.budget)
         if mixture is None and case.around is not None:
             return self._magnify(case, case.around)
+        if mixture is None and system.is_wide:
+            return None  # too large to relax exactly, so left to Z3
         found = leaf(system, *mixture) if mixture else relax(system, self.budget, exactly=True)
         if isinstance(found, Refutation):
             case.refutation, case.cell = found, None

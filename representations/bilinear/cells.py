@@ -34,6 +34,7 @@ _ZERO = 1e-9  # a little above the programme's tolerance
 _FEW_TERMS = 30  # whose weights are quickly found in integers
 _MOST_AXES = 12  # whose differences are tried as cuts, and which magnifying may exchange
 _SPARE_PRODUCTS = 40  # nearly broken ones, which join too and mostly save a second round
+_MOST_ENTRIES = 8_000_000  # in all the products, which then take 64 MB
 _MOST_NEW_PRODUCTS = 500  # in one round, so that the programme stays small
 
 
@@ -269,7 +270,10 @@ def _solved(
             if is_solved and not (broken and best.value > _ZERO):
                 break
             new = np.argsort(slack, axis=None, kind="stable")
-            new = new[: min(broken + _SPARE_PRODUCTS + max(slack.shape), _MOST_NEW_PRODUCTS)]
+            room = max(0, _MOST_ENTRIES // frame.rows.shape[1] - pairs.shape[1])
+            if is_solved and not room:
+                break
+            new = new[: min(broken + _SPARE_PRODUCTS + max(slack.shape), _MOST_NEW_PRODUCTS, room)]
             pairs = np.hstack([pairs, np.divmod(new[slack.flat[new] < np.inf], len(tastes))])
         i, j = pairs
         products = (beliefs[i, :, None] * tastes[j, None, :]).reshape(len(i), frame.rows.shape[1])

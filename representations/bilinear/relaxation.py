@@ -19,6 +19,7 @@ from representations.exact.linear import Mixture
 from representations.exact.sampling import generate_rows, spread
 
 _FEW_PRODUCTS = 200  # more are added only as W breaks them; only speed rests on it
+_LONG = 250  # entries of W, from which few rows are quicker solved through the dual
 _NOISE = 1e-9  # by which floats may break a product, relative to W's largest entry
 _NONE = np.zeros(0, dtype=np.int64)
 
@@ -30,7 +31,8 @@ def relax(system: System, budget: Budget, exactly: bool = False) -> Refutation |
         row = alone.nonzero()[0][:1]
         sign = -1 if system.flat[row].max(initial=0) > 0 else 1
         return leaf(system, *balanced(system, Mixture(row, np.array([sign]))))
-    if system.is_wide and not exactly:
+    is_long = min(system.sizes) > 1 and system.flat.shape[1] > max(_LONG, 3 * len(system.rows))
+    if (system.is_wide or (is_long and system.signs.all())) and not exactly:
         return _by_dual(system, budget)
     beliefs, tastes = system.cones
     kinds = np.minimum.outer(beliefs.relations, tastes.relations)

@@ -1,4 +1,4 @@
-"""A stronger relaxation, whose multipliers are linear in the utility (Sherali and Adams's next).
+"""A stronger relaxation, whose multipliers are linear in the utility (Sherali and Adams, 1990).
 
 Some rows contradict each other only when they are multiplied together, as θ₁φ₁ > θ₂φ₂, θ₂φ₃ > θ₃φ₁
 and θ₃φ₂ > θ₁φ₃ do. Their margin is zero along a curve, which no cuts can follow. But the rows times

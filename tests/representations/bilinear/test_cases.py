@@ -13,6 +13,7 @@ from representations.exact.budget import Budget
 from representations.exact.margins import MarginProgramme
 from representations.theories.bayes.problem import Problem
 from tests.edge import EDGES, Edge, noisy_agent
+from tests.helpers import ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -77,6 +78,14 @@ def test_choices_that_conflict_only_when_multiplied(utility):
     assert result.verdict == "violated" and bayescheck.verify_proof(result.family, result.proof)
     assert multiples(result.proof) and result.proof["version"] == 2
     assert bayescheck.check(trades(utility, last="<")).verdict == "bayesian"
+
+
+def test_a_saved_proof_with_multiples_keeps_opening():
+    family, proof = (
+        ROOT / "tests" / "saved" / f"multiples.{end}" for end in ("toml", "proof.json")
+    )
+    assert '"multiples"' in proof.read_text(encoding="utf-8")
+    assert bayescheck.verify_proof(bayescheck.load(family), proof)
 
 
 def test_multiples_refute_nothing_that_can_be_met():
