@@ -1,5 +1,6 @@
 """An audit's result: its record, its transcript, and its reports."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -17,7 +18,7 @@ from bayescheck.audit.transcript import Answer, Event, describe, to_family
 from bayescheck.records.audit import AuditRecord, BetPrice, Preference, Violation
 from bayescheck.report import audit as report
 from bayescheck.report.sections import Section
-from bayescheck.report.text import outline_text
+from bayescheck.report.text import for_console, outline_text
 
 _FEWEST_ANSWERS = 10  # with fewer, a staircase is still on its way to the price
 
@@ -62,16 +63,24 @@ class Audit(AuditRecord):
     def to_dict(self) -> dict[str, Any]:
         return report.audit_data(self) | {"check": self.result and self.result.to_dict()}
 
-    def to_html(self) -> str:
-        from bayescheck.report.page import page
+    def to_html(self, *, options: Mapping[str, object] | None = None) -> str:
+        """The report as one web page, which also states the `options` given."""
+        from bayescheck.report.html.page import page
+        from bayescheck.report.result_page import relation_section
+        from bayescheck.report.run import run_section
 
-        return page(f"Audit of {self.name}", self.outline(), [])
+        verdict, *rest = self.outline()
+        diagrams = [relation_section(self.result.full_record())] if self.result else []
+        given = {"queries": self.budget, "confidence": float(self.confidence), "seed": self.seed}
+        run = run_section(**{**given, **(options or {})})
+        sections = [verdict, *report.price_figure(self), *rest, *diagrams, run]
+        return page(f"Audit of {self.name}", sections)
 
     def __str__(self) -> str:
         lines = [report.headline(self)]
         if self.family is not None:
             lines += [indent(describe(self.family), "  "), str(self.reason)]
-        return "\n".join(lines + report.footnotes(self))
+        return for_console("\n".join(lines + report.footnotes(self)))
 
     def __repr__(self) -> str:
         return f"<Audit in {self.queries:,} queries, {self.verdict}>"

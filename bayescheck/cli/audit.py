@@ -89,7 +89,7 @@ def audit(design: str | None, model: str, calls: int, **given: Any) -> None:
     """
     from bayescheck.audit.language_models import InspectModel, ModelError, audit_model
     from bayescheck.audit.table import design_beside
-    from bayescheck.files.writing import require_safe_outputs
+    from bayescheck.files.writing import require_safe_outputs, write_file
 
     connection = {
         key: given[key] for key in ("base_url", "settings", "arguments", "cache", "concurrency")
@@ -126,7 +126,9 @@ def audit(design: str | None, model: str, calls: int, **given: Any) -> None:
         found, stop = error.audit, error
 
     click.echo(json.dumps(found.to_dict()) if given["as_json"] else found.report())
-    _save(found, given["html"], given["proof"], family)
+    if given["html"]:
+        write_file(given["html"], found.to_html(options=_stated(design, given)))
+    _save(found, given["proof"], family)
     _say(
         f"{found.queries - found.resumed:,} answers are new ({asked.tokens[0]:,} "
         f"tokens read, {asked.tokens[1]:,} written), and {found.resumed:,} were resumed."
@@ -140,12 +142,20 @@ def audit(design: str | None, model: str, calls: int, **given: Any) -> None:
     raise click.exceptions.Exit(EXIT_STATUS[found.verdict])
 
 
-def _save(found: "Audit", html: str | None, proof: str | None, family: str) -> None:
-    import bayescheck
-    from bayescheck.files.writing import write_file
+def _stated(design: str | None, given: dict[str, Any]) -> dict[str, object]:
+    """The options for a page, which gets passed around: what may hold a secret stays out."""
+    files = {"design": design, "wording": given["wording"]}
+    settings = given["settings"].items()
+    return (
+        {name: path and Path(path).name for name, path in files.items()}
+        | {key: given[key] for key in ("axiom", "first", "own_odds", "news")}
+        | {"set": [f"{k}={v}" if isinstance(v, int | float) else f"{k}=…" for k, v in settings]}
+    )
 
-    if html:
-        write_file(html, found.to_html())
+
+def _save(found: "Audit", proof: str | None, family: str) -> None:
+    import bayescheck
+
     if proof and found.result is None:
         _say(f"No violation was established, so nothing was written to {proof}.")
     elif proof and found.result:

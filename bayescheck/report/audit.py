@@ -6,6 +6,7 @@ from typing import Any
 
 from axioms.support.numbers import decimal_text, fraction_text
 from bayescheck.records.audit import AuditRecord, BetPrice, Habits, Preference, Violation
+from bayescheck.report.figures import Axis, Chart, Mark, Series
 from bayescheck.report.sections import Grid, Section, cut_short
 from bayescheck.report.wording import TITLES, counted, percent
 
@@ -159,6 +160,27 @@ def _prices(prices: tuple[BetPrice, ...]) -> Section:
     )
     header = ("When", "Bet that", "Price", "By Bayes' rule", "Answers")
     return Section("What its bets are worth to it", [*cut_short(rows, header, "bet"), note])
+
+
+def price_figure(audit: AuditRecord) -> list[Section]:
+    """Prices against the chances that the stated odds give, if there are any."""
+    marks = [
+        Mark(float(each.stated), each.switch / 100, name=f"{_when(each)}: {each.bet}")
+        for each in audit.prices
+        if each.stated is not None
+    ]
+    if not marks:
+        return []
+    gap = 100 * sum(abs(mark.x - mark.y) for mark in marks) / len(marks)
+    chart = Chart(
+        f"Over {counted(len(marks), 'bet')}, its price is on average {gap:.1f} percentage points "
+        "from the chance by Bayes' rule.",
+        Axis.shares("Chance by Bayes' rule"),
+        Axis.shares("What the bet is worth to it"),
+        [Series("rule", "Bayes' rule", [Mark(0, 0), Mark(1, 1)]), Series("dots", "a bet", marks)],
+        "Prices are rough estimates from the search, not findings.",
+    )
+    return [Section("At a glance", [chart])]
 
 
 def _habit_rows(audit: AuditRecord) -> list[tuple[str, str]]:
