@@ -75,16 +75,12 @@ def models(seeds):
 
 
 def searches(seeds):
-    print("| Agent | Counterexamples | Median queries | Median seconds |\n|---|---|---|---|")
+    print("| Agent | Counterexamples | Median queries |\n|---|---|---|")
     for make in (*agents.FAULTY, *agents.SOUND):
-        runs = [
-            timed(bayescheck.audit_agent, make(seed), agents.STATES, agents.OUTCOMES, seed=seed)
-            for seed in seeds
-        ]
-        families = [audit.family for audit, _ in runs if audit.family is not None]
+        audits = [bayescheck.audit_agent(make(seed), *SHAPE, seed=seed) for seed in seeds]
+        families = [audit.family for audit in audits if audit.family is not None]
         assert all(bayescheck.check(family).verdict == "violated" for family in families)
-        queries, seconds = median(a.queries for a, _ in runs), median(t for _, t in runs)
-        cells = f"{len(families)} of {len(seeds)} | {queries:,.0f} | {seconds:.2f}"
+        cells = f"{len(families)} of {len(seeds)} | {median(a.queries for a in audits):,.0f}"
         print(f"| {make.__name__} | {cells} |", flush=True)
 
 

@@ -29,11 +29,11 @@ MAX_STATES = 200
 MAX_ROUNDS = 1000
 MAX_ROWS = 100_000
 _POINT = Fraction(1, 100)
-# With their neighbours, these per cents are no simple fractions, so few subjects tie at them.
-_LEVELS = [level for level in range(3, 98) if level % 10 in (2, 8)]
-_SPREAD = 20  # per cent from the likely price, within which a level is drawn
-_ASIDE = Fraction(5, 100)  # from that price, which leaves room for the extra point
-_TRIES = 8  # for a level that repeats no earlier comparison
+_LEVELS = [level for level in range(2, 99) if level % 5]  # per cents at which few subjects tie
+_HIGH_LEVELS = [94, 93, 92, 91, 89, 87]
+_SPREAD = 30  # per cent from the likely price, within which a level is drawn
+_ASIDE = Fraction(5, 100)  # from a stated price, which leaves room for the extra point
+_TRIES = 32  # for a level that repeats no earlier comparison
 
 
 def questions(
@@ -94,25 +94,35 @@ class _Sheet:
         self.ranked = [design.outcomes[x] for x in design.order or range(len(design.outcomes))]
         self.worst, self.best = (Act.constant(design.states, self.ranked[end]) for end in (0, -1))
         self.queries: dict[Hashable, Query] = {}
+        self._bets: set[tuple[Event, Event]] = set()
         self._guises: dict[Hashable, Hashable] = {}
 
     def add_round(self, start: Start, event: Event, number: int) -> None:
         worst, best, random = self.worst, self.best, self.draws.random
-        part = self.draws.bet(start.parts(event), event)
+        parts = start.parts(event)
+        part = self.draws.bet(
+            [each for each in parts if (each, event) not in self._bets] or parts, event
+        )
+        self._bets.add((part, event))
         bet = best.splice(part, worst)
         on_news = Instance(instances.PLAN, event, bet, bet, worst, part, setting=start.event)
         ends = [worst, best]
         if event != start.event:
             # The first catches a bet that the news makes too cheap, the second one too dear.
+            aside = 0 if self.scenario.stated_chance(part, event) is None else _ASIDE
             for h, side in ((worst, -1), (best, 1)):
-                self._add(replace(on_news, h=h), self._price(part, event) + side * _ASIDE)
+                self._add(replace(on_news, h=h), self._price(part, event) + side * aside)
+            # Ellsberg's test, against the other bet. Its odd chances keep equal beliefs from tying.
+            if event - part:
+                rivals = [(n, self._chance(2).splice(part, self._chance(n))) for n in _HIGH_LEVELS]
+                self._add_first(replace(on_news, h=ends[1 - number // 2 % 2]), rivals)
             twins = replace(on_news, schema=instances.TWINS, h=ends[number % 2])
             self._add(twins, Fraction(1, 2))
 
         at = event if number % 2 else start.event
         on_bet = replace(on_news, event=at, h=random.choice(ends))
         self._add(replace(on_bet, schema=instances.MIXTURES), self._price(part, at))
-        opposite = worst.splice(part, self._chance(random.choice(_LEVELS[-4:]) + 1))
+        opposite = worst.splice(part, self._chance(random.choice(_HIGH_LEVELS)))
         self._add(replace(on_bet, schema=instances.TRIPLE, h=opposite), self._price(part, at))
 
         rank = random.randrange(1, max(2, len(self.ranked) - 1))
@@ -133,8 +143,18 @@ class _Sheet:
         """The instance's questions, with g at a level near the price."""
         jitter = self.draws.random.random
         near = sorted(_LEVELS, key=lambda level: abs(level - 100 * price) + _SPREAD * jitter())
-        for level in near[:_TRIES]:
-            asked, links = self._loosened(replace(instance, g=self._chance(level)))
+        if instance.schema is instances.MIXTURES:
+            near = [level for level in near if level % 2 == 0]  # whose halves are whole
+        self._add_first(instance, ((level, self._chance(level)) for level in near[:_TRIES]))
+
+    def _add_first(self, instance: Instance, choices: Iterable[tuple[int, Act]]) -> None:
+        """With the first g, each at its level, that repeats no comparison in another guise."""
+        for level, g in choices:
+            # Away from the nearest five, so that the moved question ties at no round number.
+            step = _POINT if level % 5 < 3 else -_POINT
+            if not (loosened := self._loosened(replace(instance, g=g), step)):
+                continue
+            asked, links = loosened
             guises = {self._stakes(query): _sides(query) for query in asked}
             if len(guises) == len(asked) and all(
                 self._guises.get(stakes, sides) == sides for stakes, sides in guises.items()
@@ -143,7 +163,9 @@ class _Sheet:
                 self.queries |= {_sides(query): query for query in asked + links}
                 return
 
-    def _loosened(self, instance: Instance) -> tuple[list[Query], list[Query]]:
+    def _loosened(
+        self, instance: Instance, step: Fraction
+    ) -> tuple[list[Query], list[Query]] | None:
         """The loop with one act moved by a point, and the question that links it to the old act."""
         if instance.schema is instances.TWINS:
             other = self.best if instance.h == self.worst else self.worst
@@ -153,8 +175,8 @@ class _Sheet:
             *kept, last = instance.questions()
         if instance.schema is instances.TRIPLE:
             return [*kept, last], []  # three different comparisons already
-        steps = self.draws.random.sample([_POINT, -_POINT], 2)
-        moved = next(filter(None, (self._moved(last.left, step) for step in steps)))
+        if (moved := self._moved(last.left, step)) is None:
+            return None
         return [*kept, last._replace(left=moved)], [Query(moved, last.left, last.event)]
 
     def _moved(self, act: Act, step: Fraction) -> Act | None:
