@@ -48,35 +48,29 @@ _OTHER_SCRIPTS = re.compile(
 _PREAMBLE = r"""% Some names are in other scripts. To see them, compile with
 % XeLaTeX or LuaLaTeX and a font that has them (\usepackage{fontspec}\setmainfont{...}).
 % Otherwise their code points show.
-\providecommand{\bayescheckname}[3]{%
-  \ifdefined\Umathchar\iffontchar\font"#1 #2\else#3\fi\else#3\fi}
+\providecommand{\bayescheckletter}[2]{%
+  \ifdefined\Umathchar\iffontchar\font"#1 #2\else\allowbreak[U+#1]\fi\else\allowbreak[U+#1]\fi}
 
 """
 
 
 def escaped(text: str) -> str:
     runs = _OTHER_SCRIPTS.split(unicodedata.normalize("NFC", printable(text)))
-    return "".join(
-        _name(run)
-        if place % 2 and not _ESCAPES.keys() >= set(map(ord, run))
-        else run.translate(_ESCAPES)
-        for place, run in enumerate(runs)
-    ).replace("$>$=", r"$\geq$")
+    runs[::2] = [run.translate(_ESCAPES) for run in runs[::2]]
+    runs[1::2] = map(_other_script, runs[1::2])
+    return "".join(runs).replace("$>$=", r"$\geq$")
 
 
 def with_preamble(body: str) -> str:
     """LaTeX made of `escaped` text, with what it needs in front."""
-    return _PREAMBLE * ("\\bayescheckname{" in body) + body
+    return _PREAMBLE * ("\\bayescheckletter{" in body) + body
 
 
-def _name(run: str) -> str:
+def _other_script(run: str) -> str:
     """A font that lacks a letter would drop it silently, and two names could then look alike."""
-    points = r"\allowbreak".join(
-        letter.translate(_ESCAPES) if ord(letter) in _ESCAPES else f"{{[U+{ord(letter):04X}]}}"
-        for letter in run
-    )
-    rarest = max(code for code in map(ord, run) if code not in _ESCAPES)
-    return f"\\bayescheckname{{{rarest:X}}}{{{run}}}{{{points}}}"
+    if all(ord(letter) in _ESCAPES for letter in run):
+        return run.translate(_ESCAPES)
+    return "".join(f"\\bayescheckletter{{{ord(letter):04X}}}{{{letter}}}" for letter in run)
 
 
 def outline_latex(sections: Iterable[Section]) -> str:

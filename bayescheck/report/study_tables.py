@@ -1,5 +1,6 @@
 """A study to browse: people open to their families, and families to their answers."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -31,7 +32,7 @@ def with_answers(records: Sequence[Record]) -> dict[int, Record]:
 
 
 def study_table(
-    records: Sequence[Record], answers: Iterable[Answer], reasons: Mapping[Record, str]
+    records: Sequence[Record], answers: Iterable[Answer], reasons: Mapping[Record, str | None]
 ) -> Table:
     """`answers` are those of the records `with_answers`, in order."""
     by = list(records[0].group)
@@ -40,14 +41,15 @@ def study_table(
     for record in records:
         people.setdefault(whose and record.group[whose], []).append(record)
     has_totals = whose is not None and 1 < len(people) < len(records)
+    folder = _folder(records)
     number_of = {name: number for number, name in enumerate(people)}
     families = Table(
         [(*record.group.values(), *_findings(record).values()) for record in records],
         (*by, *_findings(records[0])),
         name="subjects" if len(people) == len(records) else "families",
         keys=len(by),
-        remarks=[_remarks(record, reasons.get(record)) for record in records],
-        inner=_answers(records, iter(answers)),
+        remarks=[_remarks(record, reasons.get(record)).replace(folder, "") for record in records],
+        inner=_answers(records, iter(answers), folder),
         owners=[number_of[r.group[whose]] for r in records] if whose and has_totals else (),
     )
     if not has_totals:
@@ -55,6 +57,13 @@ def study_table(
     rows = [(str(name), *_totals(own).values()) for name, own in people.items()]
     name = "subjects" if str(whose).casefold() == "subject" else f"totals by {whose}"
     return Table(rows, (str(whose), *_totals(records[:1])), name=name, inner=families)
+
+
+def _folder(records: Sequence[Record]) -> str:
+    """The folder that all the tables are in, which tells a reader nothing but whose it is."""
+    files = {name for r in records if r.subject.files is not None for name in r.subject.files}
+    shared = os.path.commonprefix(list(files))  # noqa: RUF071
+    return shared.removesuffix(os.path.basename(shared)) if os.path.isabs(shared) else ""
 
 
 def _findings(record: Record) -> dict[str, str]:
@@ -125,7 +134,7 @@ def _remarks(record: Record, reason: str | None) -> str:
     return "\n".join(lines)
 
 
-def _answers(records: Sequence[Record], answers: Iterator[Answer]) -> Table:
+def _answers(records: Sequence[Record], answers: Iterator[Answer], folder: str) -> Table:
     is_whole, cells = has_every_answer(records), cache(_cells)
     rows, owners = [], []
     for owner, record in with_answers(records).items():
@@ -136,7 +145,11 @@ def _answers(records: Sequence[Record], answers: Iterator[Answer]) -> Table:
         }
         for place, each in enumerate(islice(answers, len(subject.codes))):
             if is_whole or each.dropped or place in against or each.assessment.is_bayesian is False:
-                where = each.file or "", str(each.row or ""), each.column or ""
+                where = (
+                    (each.file or "").removeprefix(folder),
+                    str(each.row or ""),
+                    each.column or "",
+                )
                 faults = "dropped" if each.dropped else "", against.get(place, "")
                 rows.append((*each.group, *where, *cells(each.assessment), *faults))
                 owners.append(owner)
