@@ -188,10 +188,9 @@ class _Form:
                     i, j = matches(twin[batch], twin)
                     graphs.count_work(4 * len(i))
                     f, g = acts[batch[i]], acts[j]
-                    for i in np.flatnonzero((f != g) & (graphs.at(event).ranks(f, g) == STRICT))[
-                        :1
-                    ]:
-                        yield _Breach(stage, f[i], g[i], None, shown)
+                    is_ranked = (f != g) & (graphs.at(event).ranks(f, g) == STRICT)
+                    for first in np.flatnonzero(is_ranked)[:1]:
+                        yield _Breach(stage, f[first], g[first], None, shown)
 
     def _sequels(
         self, graphs: Graphs, event: int, h: Array, k: Array

@@ -15,7 +15,7 @@ from axioms.support.errors import InputError, quoted
 from axioms.support.numbers import chance, exact, fraction_text, is_number
 from bayescheck.files.tables.table import Table, folded
 
-_MISSING = frozenset({"", "na", "n/a", "<na>", "nan", "null", "none", "undefined", "."})
+_MISSING = frozenset({"", "na", "n/a", "<na>", "nan", "null", "none", "undefined", ".", "[]"})
 _TRUTHS = {"true": "1", "false": "0", "wahr": "1", "falsch": "0", "vrai": "1", "faux": "0"}
 _WRAPPING = " \"'“”‘’`*()[]"
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([,. '\u00a0\u202f])\d{3})(?:\1\d{3})*")

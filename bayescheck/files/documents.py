@@ -76,7 +76,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _hint(text: str, error: Exception) -> str:
     """The likely mend for a slip on the line that the parser names."""
-
     found = re.search(r"line (\d+)", str(error))
     line = text.split("\n")[int(found[1]) - 1] if found else ""
     if re.search("[“”‘’]", line):

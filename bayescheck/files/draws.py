@@ -75,11 +75,11 @@ class Seen:
         return [column for source in self._sources for column in source.columns]
 
     def renamed(self, names: Mapping[str, Any]) -> "Seen":
-        return Seen(
-            self.signals,
-            tuple(source.renamed(names) for source in self.draws),
-            self.shown and self.shown.renamed(names),
-            {signal: source.renamed(names) for signal, source in self.counts.items()},
+        return replace(
+            self,
+            draws=tuple(source.renamed(names) for source in self.draws),
+            shown=self.shown and self.shown.renamed(names),
+            counts={signal: source.renamed(names) for signal, source in self.counts.items()},
         )
 
     def coded_as(self, other: "Seen") -> "Seen":

@@ -141,10 +141,8 @@ class Layout:
         if not self.questions:
             cause = "there are no [questions]. Add them, or give a table of questions."
             raise InputError(cause, (name,))
-        header, subject = (
-            list(set(map(folded, wanted))),
-            folded(self.source("subject").column or ""),
-        )
+        header = sorted(set(map(folded, wanted)))
+        subject = folded(self.source("subject").column or "")
         return Table(
             header,
             lambda place: Column.constant("1" * (header[place] == subject), 1),
@@ -190,12 +188,9 @@ class Layout:
         if not isinstance(spec, Mapping):
             raise InputError('this should be a table, like { left = "f", right = "g" }.')
         for key in (key for key in spec if key not in keys):
-            is_dotted = isinstance(spec[key], Mapping) and len(spec.keys() & keys) == 0
-            raise (
-                InputError("a column's name with a dot in it needs quotes.")
-                if is_dotted
-                else unknown("key", key, keys)
-            )
+            if isinstance(spec[key], Mapping) and set(spec).isdisjoint(keys):
+                raise InputError("a column's name with a dot in it needs quotes.")
+            raise unknown("key", key, keys)
         sources: Sources = {role: self.mapped[role] for role in NEWS if role in self.mapped}
         sources |= {role: Source.read(spec[role]) for role in (*NEWS, *PARTS) if role in spec}
         forms = [form for form in FORMS if set(form[:-1]) == sources.keys() - NEWS]
@@ -216,12 +211,12 @@ class Layout:
         return sources
 
     def _columns_found(self, table: Table) -> Sources:
-        taken = set(map(folded, _columns_of([self.mapped, self.extra])))
+        taken = set(map(folded, _columns_of([self.mapped])))
         present = [r for r in ROLES[1:] if r in self.mapped or (r in table and r not in taken)]
         if any(set(form) <= set(present) for form in FORMS):
             sources = {role: self.source(role) for role in present} | self.extra
-            has_news = "given" in present or SEEN in taken or _columns_of([self.extra], [SEEN])
-            if self.signals and SEEN in table and not has_news:
+            is_free = SEEN in table and SEEN not in map(folded, _columns_of([sources, self.mapped]))
+            if self.signals and is_free and "given" not in sources and not sources[SEEN].columns:
                 sources[SEEN] = Seen.read(SEEN, self.signals.signals).coded_as(self.signals.seen)
             return sources
         nearest = max(FORMS, key=lambda form: len(set(form) & set(present)) / len(form))

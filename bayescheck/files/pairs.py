@@ -52,7 +52,7 @@ def outline(reader: RowReader, cells: Mapping[str, Column], given: Array) -> Arr
     is_plain = (left >= 0) & (right >= 0) & (is_choice | (relation >= 0))
     is_plain &= np.sum(list(filled.values()), axis=0) == 3
 
-    strength, is_forced = reader.chosen
+    strength, is_forced = reader.relation, reader.forced
     relation = np.where(is_choice, np.where(choice == _BOTH, TIE, strength), relation)
     is_turned |= choice == _RIGHT
     better, worse = np.where(is_turned, right, left), np.where(is_turned, left, right)

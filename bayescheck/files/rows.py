@@ -1,6 +1,6 @@
 """The cells of a table's row, read as a reply to a question."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import pairwise
 
@@ -31,7 +31,7 @@ class RowReader:
 
     def __init__(self, design: Design, lists: Mapping[str, str], choices: str | None) -> None:
         self.design, self.names = design, NameFinder(design)
-        self.chosen = WEAK if choices == "weak" else STRICT, choices is None
+        self.relation, self.forced = WEAK if choices == "weak" else STRICT, choices is None
         self.lists = {folded(name): items for name, items in lists.items()}
         self._bets: dict[str, int] = {}
         self._listed: dict[str, tuple[tuple[int, ...], bool]] = {}
@@ -105,9 +105,12 @@ class RowReader:
     def _acts(self, text: str) -> tuple[int, ...]:
         return tuple(map(self._act, self.names.acts(text)))
 
+    def _question(self, kind: str, given: int, acts: Iterable[int]) -> Question:
+        return Question(self.design, kind, given, tuple(acts), self.relation, self.forced)
+
     def _pair(self, cells: Mapping[str, str], given: int) -> Reply:
         left, right = self._act(cells.get("left", "")), self._act(cells["right"])
-        question = Question(self.design, "choice", given, (left, right), *self.chosen)
+        question = self._question("choice", given, (left, right))
         replies = []
         if self._has("relation", cells):
             relation, reverse = read_relation(
@@ -125,24 +128,14 @@ class RowReader:
         return replies[0] if replies else question.reply([])
 
     def _menu(self, cells: Mapping[str, str], given: int) -> Reply:
-        question = Question(
-            self.design,
-            "choice",
-            given,
-            tuple(dict.fromkeys(self._acts(cells["menu"]))),
-            *self.chosen,
-        )
-        return (
-            self._choice(question, cells["choice"], {})
-            if self._has("choice", cells)
-            else question.reply([])
-        )
+        question = self._question("choice", given, dict.fromkeys(self._acts(cells["menu"])))
+        if not self._has("choice", cells):
+            return question.reply([])
+        return self._choice(question, cells["choice"], {})
 
     def _choice(self, question: Question, text: str, sides: dict[str, int]) -> Reply:
-        offered, word = (
-            {folded(self.design.acts.names[a]) for a in question.acts},
-            folded(bare(text)),
-        )
+        offered = {folded(self.design.acts.names[act]) for act in question.acts}
+        word = folded(bare(text))
         if word in TIES and word not in offered:
             return question.choosing(list(question.acts))
         if word in sides and word not in offered:
@@ -157,7 +150,8 @@ class RowReader:
 
     def _among(self, text: str, acts: tuple[int, ...]) -> int:
         offered, named = [self.design.acts.names[act] for act in acts], None
-        for spelling in (bare(text), text)[:: -1 if text in offered or "," in text else 1]:
+        is_as_written = text in offered or "," in text  # a name, or an act written out
+        for spelling in (text, bare(text)) if is_as_written else (bare(text), text):
             with suppress(InputError):
                 named = self._act(spelling) if named is None else named
         if named is None:
@@ -210,7 +204,7 @@ class RowReader:
     def _list(self, cells: Mapping[str, str], given: int) -> Reply:
         items, falls = self._items(cells["list"])
         acts = self._act(cells.get("left", "")), *(items[::-1] if falls else items)
-        question = Question(self.design, "list", given, acts, *self.chosen)
+        question = self._question("list", given, acts)
         switch = cells.get("switch", "")
         if folded(switch) == "none" and not self._has("switch", cells):
             raise InputError(

@@ -37,46 +37,19 @@ class Signals:
                 raise InputError('[signals] makes the states, so remove "states".')
             _require_table(self.block, _KEYS)
             settings = self.block.get("settings", {"": {}})
-            self.named = (
-                {str(name): {} for name in settings} if isinstance(settings, list) else settings
-            )
-            _require_table(self.named)
-            for own in self.named.values():
+            if isinstance(settings, list):
+                settings = {str(name): {} for name in settings}
+            _require_table(settings)
+            for own in settings.values():
                 _require_table(own, _VARYING)
-            tables = [(self.block | own).get("likelihoods") for own in self.named.values()]
-            if not tables or not all(tables):
-                raise InputError(
-                    'give likelihoods, like { A = { red = "2/3", blue = "1/3" }, B = ... }.'
-                )
-            for table in tables:
-                _require_table(table)
-                for chances in table.values():
-                    _require_table(chances)
-            hypotheses = self.block.get("hypotheses", list(tables[0]))
-            if not isinstance(hypotheses, list):
-                raise InputError('hypotheses should be a list, like ["A", "B"].')
-            self.hypotheses = list(map(str, hypotheses))
-            self.signals = tuple(
-                dict.fromkeys(s for t in tables for chances in t.values() for s in chances)
-            )
-            if len(self.signals) < 2:
-                raise InputError('name at least two signals. One chance may be written "rest".')
+            self._blocks = {name: self.block | own for name, own in settings.items()}
+            self.hypotheses, self.signals = _names_in(list(self._blocks.values()))
             if not isinstance(self.block.get("next", False), bool):
                 raise InputError("next should be true or false, with no quotes.")
-            for name in (*self.hypotheses, *self.signals, *filter(None, self.named)):
-                if (
-                    not isinstance(name, str)
-                    or name in ("", "else")
-                    or "|" in name
-                    or name != name.strip()
-                ):
-                    raise InputError(
-                        f'{quoted(name)} cannot be a name. Use text with no "|" or padding.'
-                    )
-            if len(set(self.hypotheses)) < len(self.hypotheses):
-                raise InputError("a hypothesis is listed twice. List each once.")
-            for own in self.named.values():
-                self._find_columns(self.block | own)
+            for name in (*self.hypotheses, *self.signals, *filter(None, settings)):
+                _require_name(name)
+            for block in self._blocks.values():
+                self._find_columns(block)
             self.seen = Seen.read(self.block.get(SEEN, {}), self.signals)
 
     def _find_columns(self, block: Mapping[str, Any]) -> None:
@@ -129,7 +102,7 @@ class Signals:
         if values not in self._from_rows:
             pairs = zip(self.numbers.values(), values, strict=True)
             parts = dict.fromkeys(f"{s.column}{decimal_text(v * s.out_of)}" for s, v in pairs)
-            self._from_rows[values] = self._setting("_".join(parts), {}, values)
+            self._from_rows[values] = self._setting("_".join(parts), self.block, values)
         return self._from_rows[values]
 
     def in_order(self, settings: Collection[Setting]) -> list[Setting]:
@@ -139,7 +112,7 @@ class Signals:
 
     def settings(self) -> dict[str, Setting]:
         """The settings that the block names, or the one named "", if no number is a column's."""
-        return {name: self._setting(name, own, ()) for name, own in self.named.items()}
+        return {name: self._setting(name, block, ()) for name, block in self._blocks.items()}
 
     def design(self, from_rows: Sequence[Setting] = ()) -> Design:
         """The design for a family whose rows gave these settings."""
@@ -227,13 +200,13 @@ class Signals:
             if code_key(name) == code_key(text) or (not text and given <= design.states_of(name)):
                 return setting
         if text:
-            raise unknown("setting", text, self.named)
+            raise unknown("setting", text, self._named)
         raise InputError(
             'the row does not say which setting it is in. Name it under "setting" or "given".'
         )
 
-    def _setting(self, name: str, own: Mapping[str, Any], values: Values) -> Setting:
-        block, from_table = self.block | own, dict(zip(self.numbers, values, strict=True))
+    def _setting(self, name: str, block: Mapping[str, Any], values: Values) -> Setting:
+        from_table = dict(zip(self.numbers, values, strict=True))
         likelihoods = {
             h: _chances(
                 f"likelihoods {h}", block["likelihoods"].get(h, {}), self.signals, from_table
@@ -251,6 +224,31 @@ class Signals:
         # With no prior stated, a named setting has its own, and those from columns share one.
         prior_key = str(list(prior.values())) if prior else "" if values else name
         return Setting(name, prior, likelihoods, rounds, prior_key)
+
+
+def _names_in(blocks: Sequence[Mapping[str, Any]]) -> tuple[list[str], tuple[str, ...]]:
+    """The hypotheses and the signals of the settings' blocks."""
+    tables: list[Any] = [block.get("likelihoods") for block in blocks]
+    if not tables or not all(tables):
+        raise InputError('give likelihoods, like { A = { red = "2/3", blue = "1/3" }, B = ... }.')
+    for table in tables:
+        _require_table(table)
+        for chances in table.values():
+            _require_table(chances)
+    hypotheses = blocks[0].get("hypotheses", list(tables[0]))
+    if not isinstance(hypotheses, list):
+        raise InputError('hypotheses should be a list, like ["A", "B"].')
+    if len(set(map(str, hypotheses))) < len(hypotheses):
+        raise InputError("a hypothesis is listed twice. List each once.")
+    signals = tuple(dict.fromkeys(s for t in tables for chances in t.values() for s in chances))
+    if len(signals) < 2:
+        raise InputError('name at least two signals. One chance may be written "rest".')
+    return list(map(str, hypotheses)), signals
+
+
+def _require_name(name: Any) -> None:
+    if not isinstance(name, str) or name in ("", "else") or "|" in name or name != name.strip():
+        raise InputError(f'{quoted(name)} cannot be a name. Use text with no "|" or padding.')
 
 
 def _chances(

@@ -14,6 +14,7 @@ from bayescheck.files.cells import as_cell, bare, code_key, is_missing, with_poi
 from bayescheck.files.tables.table import ABSENT, NOTE, Column, Table, label, stored
 
 _NO_ANSWER = re.compile(r"know|refus|missing|answer|respon|skip|applic|\bn/?a\b|\bdk\b", re.I)
+_NO_ANSWER_CODES = ("77", "88", "97", "98", "99")  # customary in surveys
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,8 @@ class Source:
     def columns(self) -> list[str]:
         return [] if self.column is None else [self.column]
 
-    def renamed(self, names: Mapping[str, Any]) -> "Source":
-        return (
-            replace(self, column=str(names.get(self.column, self.column))) if self.column else self
-        )
+    def renamed(self, names: Mapping[Any, Any]) -> "Source":
+        return replace(self, column=str(names[self.column])) if self.column in names else self
 
     def texts(self, table: Table) -> Column:
         """The cells before codes and units apply."""
@@ -75,7 +74,7 @@ class Source:
             mend = "Add the column, and leave it blank where there was no news."
             raise table.lacking(self.column, column.first(ABSENT), mend)
         if any(NOTE in value for value in column.values):
-            return column.mapped(self._label_or_value([v for v in column.values if stored(v)]))
+            return column.mapped(self._label_or_value(table, column))
         return column
 
     def cells(self, table: Table) -> Column:
@@ -95,19 +94,30 @@ class Source:
 
     def coded(self, text: str) -> str | None:
         """What the codes say a cell stands for."""
-        keys = map(code_key, (text, bare(text))) if self.codes else ()
-        return next((self.codes[key] for key in keys if self.codes and key in self.codes), None)
+        if not self.codes:
+            return None
+        return self.codes.get(code_key(text), self.codes.get(code_key(bare(text))))
 
-    def _label_or_value(self, values: list[str]) -> Callable[[str], str]:
+    def _label_or_value(self, table: Table, column: Column) -> Callable[[str], str]:
         """Codes match a Stata column's values, or else all its labels. Names are its labels."""
+        values = [value for value in column.values if stored(value)]
         for reading in (stored, label) if self.codes else ():
             if all(self.coded(reading(value)) is not None for value in values):
                 return reading
 
         def number(value: str) -> str:
+            text, shown = stored(value), label(value)
+            if is_number(shown):
+                return shown
             # "Don't know" may be stored as 99, and must not pass for 99%.
-            is_refusal = self.coded(stored(value)) is None and _NO_ANSWER.search(label(value))
-            return label(value) if is_refusal or is_number(label(value)) else stored(value)
+            is_doubtful = text in _NO_ANSWER_CODES or (text != "100" and _NO_ANSWER.search(shown))
+            if is_doubtful and shown != text and self.coded(text) is None:
+                cause = (
+                    f"{text} has the label {quoted(shown)}. If that is no answer, write missing = "
+                    f"[{quoted(shown)}] under [table] in the design. If not, drop the label."
+                )
+                raise table.refusal(cause, column.first(value), self.column)
+            return text
 
         if self.holds == "numbers":
             return number

@@ -22,14 +22,12 @@ def read(text: str, names: set[str], sheet: str | None) -> Table:
     # Files joined end to end keep their byte order marks.
     text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     top = text[:_TOP].split("\n", HEADER_ROWS)[:HEADER_ROWS]
+
+    def header_score(separator: str) -> tuple[int, int]:
+        return best_header(csv.reader(top, delimiter=separator, skipinitialspace=True), names)[0]
+
     with _long_cells():
-        separator = max(
-            _SEPARATORS,
-            key=lambda s: best_header(csv.reader(top, delimiter=s, skipinitialspace=True), names)[
-                0
-            ],
-        )
-        grid = Grid(_rows(text, separator))
+        grid = Grid(_rows(text, max(_SEPARATORS, key=header_score)))
     if ztree.has_layout(grid):
         return ztree.read(grid, sheet)
     headers, body = find_rows(grid, names)

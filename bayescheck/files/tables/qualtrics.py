@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from axioms.support.arrays import Array
-from bayescheck.files.tables.table import Table, folded, stored
+from bayescheck.files.tables.table import Table, folded, label, stored
 
 # Status as its code, and as the words of an export with labels.
 _NOT_SUBJECTS = {
@@ -13,6 +13,7 @@ _NOT_SUBJECTS = {
     "Qualtrics marks it as a preview": ("1", "17", "preview"),
     "Qualtrics marks it as a test": ("2", "test"),
 }
+_OWN_STATUSES = {"IP Address", "Survey Preview", "Survey Test"}
 _DATES = ("StartDate", "EndDate", "RecordedDate")
 
 
@@ -28,7 +29,8 @@ def without_labels(table: Table) -> Table:
         if name in _DATES:  # labels in any language
             is_label |= is_top & column.where(_is_words) & _is_export(table)
         elif any(cell.startswith("R_") for cell in column.values):
-            is_label |= is_top & column.where(lambda cell: _is_words(cell) and cell[:2] != "R_")
+            first = is_top & column.where(lambda cell: _is_words(cell) and cell[:2] != "R_")
+            is_label |= np.isin(column.codes, column.codes[first])  # frames may have been joined
         else:
             is_label |= column.where(lambda cell: folded(cell).replace(" ", "") == "responseid")
     if not is_label.any():
@@ -60,9 +62,12 @@ def not_subjects(table: Table) -> dict[str, Array]:
 
 def _is_export(table: Table) -> bool:
     """Other programs have dates, a status and response IDs too, but spell them otherwise."""
-    ids = table.noted("ResponseId").values if "ResponseId" in table else ()
-    return any(cell.startswith("R_") for cell in ids) or (
-        sum(name in table.header for name in ("ResponseId", *_DATES)) > 1
+    names = set(map(folded, table.names))
+    ids, statuses = (table.noted(n).values if n in names else () for n in ("responseid", "status"))
+    return (
+        any(cell.startswith("R_") for cell in ids)
+        or not _OWN_STATUSES.isdisjoint(map(label, statuses))
+        or sum(name in table.header for name in ("ResponseId", *_DATES)) > 1
     )
 
 

@@ -23,6 +23,7 @@ Merge = tuple[tuple[int, int], tuple[int, int]]  # two corners, as (row, column)
 _BUILT_IN = {"9": "%", "10": "%"} | {str(number): "y" for number in (14, 15, 16, 17, 22)}
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _ESCAPE = re.compile("_x([0-9A-F]{4})_")
+_SHARE = re.compile(r"0[.,][0-9]+")
 _DIGITS = "0123456789"
 _LAST_DAY = 2_900_000  # near the end of the year 9999
 
@@ -83,10 +84,11 @@ class Workbook:
 
     def _shown(self, cell: Element) -> str:
         kind, value = cell.get("t", "n"), cell.findtext(f"{self._space}v")
+        shown_as = self._formats.get(cell.get("s", "0"), "")
         if kind == "s":
-            return self._strings[int(value)] if value else ""
+            return _typed(self._strings[int(value)], shown_as) if value else ""
         if kind == "inlineStr":
-            return "".join(map(self._text, cell))
+            return _typed("".join(map(self._text, cell)), shown_as)
         is_placeholder = (self._is_stale and value in ("0", "")) or (not value and kind != "str")
         if is_placeholder and cell.find(f"{self._space}f") is not None:
             kind, value = "e", UNCALCULATED
@@ -96,7 +98,7 @@ class Workbook:
             return "TRUE" if value == "1" else "FALSE"
         if kind != "n" or not value:
             return value or ""
-        return _number(value, self._formats.get(cell.get("s", "0"), ""), self._epoch)
+        return _number(value, shown_as, self._epoch)
 
     def _text(self, item: Element) -> str:
         """Plain or rich text, without its phonetic guides."""
@@ -106,11 +108,22 @@ class Workbook:
         return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
 
 
+def _typed(text: str, shown_as: str) -> str:
+    """A share that is stored as text counts in formulas as the number, so 0.4 is still 40%."""
+    if "%" in shown_as and _SHARE.fullmatch(text):
+        return _per_cent(float(text.replace(",", ".")))
+    return text
+
+
+def _per_cent(share: float) -> str:
+    return f"{decimal_text(100 * exact(share))}%"
+
+
 @lru_cache(maxsize=1 << 14)
 def _number(value: str, shown_as: str, epoch: datetime) -> str:
     number = float(value)
     if "%" in shown_as:
-        return f"{decimal_text(100 * exact(number))}%"
+        return _per_cent(number)
     if ("d" in shown_as or "y" in shown_as) and 0 < number < _LAST_DAY:
         return str(epoch + timedelta(seconds=round(86_400 * number))).removesuffix(" 00:00:00")
     if not value.isdigit():

@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pytest
 
 from bayescheck import InputError, check, load_study
@@ -63,6 +64,15 @@ def test_a_workbook_s_leading_zeros_and_truth_values_are_read_as_shown(tmp_path)
     assert givens(load_study(urns(draws=[1, 1], seen=IN_DIGITS), path)) == ["blue_then_red"]
     path = workbook(tmp_path / "b.xlsx", [["given", "event", "probability"], [True, True, 1]])
     assert givens(load_study({"states": ["true", "false"], "outcomes": [0, 1]}, path)) == ["true"]
+
+
+@pytest.mark.parametrize("share", ["0.4", "0,4"])
+def test_a_share_stored_as_text_in_a_per_cent_cell(tmp_path, share):
+    def per_cent(sheet):
+        sheet["A2"].number_format = "0%"
+
+    (subject,) = load_study(urns(), workbook(tmp_path / "a.xlsx", [["p"], [share], [40]], per_cent))
+    assert [100 * reply.stated for reply in subject.replies] == [40, 40]
 
 
 def test_a_column_called_seen_is_read(tables):
@@ -164,3 +174,30 @@ def test_ids_beside_a_file_for_each_participant(tables):
     assert list(contents(load_study(BET, tables(*rows[:2])))) == ["p1", "p2"]
     with pytest.raises(InputError, match="If each file is one subject's, use --by file"):
         load_study(BET, tables(*rows))
+
+
+def test_qualtrics_frames_trimmed_or_joined():
+    design = BET | {"questions": {"Q1": {"left": "bet", "right": 4}}}
+    export = pd.DataFrame(
+        {
+            "ResponseId": ["Antwort-ID", "R_a", "R_b"],
+            "Status": ["Antworttyp", "IP Address", "Survey Preview"],
+            "Q1": ["Welche?", "left", "left"],
+        }
+    )
+    assert len(load_study(design, pd.concat([export, export]))) == 2
+    assert len(load_study(design, export[["Status", "Q1"]][1:])) == 1
+
+
+def test_stata_s_label_on_a_code_for_no_answer(tmp_path):
+    path, labels = tmp_path / "a.dta", {"p": {98: "Not sure", 100: "I know it"}}
+    pd.DataFrame({"p": [100, 98]}).to_stata(path, value_labels=labels)
+    with pytest.raises(InputError, match=r'row 3.* write missing = \["Not sure"\]'):
+        load_study(urns(), path)
+    (subject,) = load_study(urns() | {"table": {"missing": ["Not sure"]}}, path)
+    assert ([reply.stated for reply in subject.replies], subject.missing) == ([1], 1)
+
+
+def test_psychopy_s_empty_list_of_keys_is_no_answer(tables):
+    (subject,) = load_study(BET, tables(f"{ASKED} bet,4,['left'] bet,6,[]"))
+    assert (len(subject.family), subject.missing) == (1, 1)
