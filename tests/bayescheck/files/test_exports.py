@@ -226,7 +226,7 @@ def test_stata_s_labelled_numbers(tmp_path):
     path = stata(tmp_path / "a.dta", labels, event=["red"] * 3, probability=[50, 99, 20])
     design = BET | {"columns": {"probability": {"unit": "%"}}}
     with pytest.raises(
-        InputError, match='row 3, column "probability": "Don\'t know" is not a number'
+        InputError, match='row 3, column "probability": 99 has the label "Don\'t know"'
     ):
         load_study(design, path)
     (subject,) = load_study(design | {"table": {"missing": [99]}}, path)
