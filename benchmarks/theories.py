@@ -2,8 +2,8 @@
 
 python benchmarks/theories.py [--seed N] [--peers FILE]
 
-The peers take about ten minutes. `--peers` keeps their times in a file, and a second run with it
-takes under a minute. Times are CPU seconds.
+The peers take about six minutes. `--peers` keeps their times in a file, and a second run with it
+takes about a minute. Times are CPU seconds.
 """
 
 import argparse

@@ -133,7 +133,7 @@ def study_theory_sections(records: Sequence[Record], has_power: bool) -> Iterato
     """How many families fit each theory, and how far the rest are from it."""
     if not records[0].theories:
         return
-    rows, inexact, verdicts = [], 0, Counter[str]()
+    rows, inexact, verdicts = list[tuple[str, ...]](), 0, Counter[str]()
     for name in records[0].theories:
         found = [record.theories[name] for record in records if name in record.theories]
         counts = Counter(each.verdict for each in found)

@@ -71,7 +71,7 @@ class Known:
 
     def is_evident(self, form: Coefficients) -> bool:
         """Whether a difference of two lotteries is not negative at any ray."""
-        if self.rays is None or sum(form.values()):
+        if self.rays is None or sum(form.values(), Fraction()) != 0:
             return not form
         return all(sum(c * ray[x] for x, c in form.items()) >= 0 for ray in self.rays)
 

@@ -205,7 +205,8 @@ class PriorSet(_Named):
     def _stated(self) -> dict[Any, str]:
         stated: dict[Any, str] = {}
         for each in sorted(self.premises.family, key=lambda each: each.relation == ">"):
-            gap = minus(*(self.value(self.owner((f, each.given))) for f in (each.left, each.right)))
+            left, right = (self.value(self.owner((f, each.given))) for f in (each.left, each.right))
+            gap = minus(left, right)
             stated[unit(gap)] = ">" if each.relation == ">" else ">="
             if each.relation == "~":
                 stated[unit(minus({}, gap))] = ">="
@@ -256,7 +257,7 @@ class Capacity(_Named):
             require(
                 assumed.is_evident(gap) or tastes.relation(gap), "a ranking is not known to hold"
             )
-        won, terms = self._won(event), []
+        won, terms = self._won(event), list[tuple[Any, Fraction]]()
         for state in ranked:
             terms += outer(_growth(won, won := won | {state}), act[state]).items()
         return total(terms)

@@ -28,7 +28,7 @@ class Bayesian(Theory[Solution]):
         core, family = comparisons_used(outcome.proof), self.family
         # States that had to have mass did so because some answer is conditioned on them.
         for need in sorted(map(sorted, outcome.needs)):
-            inside = ~np.delete(family.events, need, axis=1).any(axis=1)[family.event]
+            inside = np.delete(family.events, need, axis=1).sum(axis=1)[family.event] == 0
             if not inside[core].any():
                 core.append(int(rows[inside[rows]][0]))
         return Core(sorted(core), outcome.proof, is_independent(outcome.proof))

@@ -25,7 +25,7 @@ _BITS = 62  # the states that a machine integer has room for
 
 @dataclass(frozen=True, eq=False)
 class Capacity:
-    """A utility, and the weights of `events` that rise from ∅ to Ω, each up to a positive factor."""
+    """A utility, and the weights of `events`, from ∅ up to Ω, each up to a positive factor."""
 
     utility: Array
     events: Array

@@ -36,9 +36,10 @@ TIGHT = 1e-6  # of a margin of 1: a row this near zero is made exactly zero
 _TARGETS = {STRICT: 1.0, WEAK: 0.2, TIE: 0.0}
 _ENOUGH = 0.02  # of the margin sought, which leaves room to round
 _MOST_STEPS = 150
+_FEW = 10  # comparisons, that go to the engine whole
 _FIRST_SAMPLE = 6  # comparisons; most conflicts have fewer
 _FIRST_TURN = 100_000  # of work on the suspects, before the next guess at them all
-_FIRST_ASKING = 15_000  # of the engine's work on a sample, before the next guess at that
+_FIRST_ASKING = 40_000  # of the engine's work on a sample, before the next guess at that
 
 
 class Surface(Protocol):
@@ -209,6 +210,7 @@ class Kinked(Theory[Parameters]):
     def _growing(self, suspects: Array, budget: Budget) -> Iterator[Parameters | Core | None]:
         """Add to a sample the suspects that its model fails. Yields None until that ends."""
         sample, near = suspects[:_FIRST_SAMPLE], None
+        found: Any
         while True:
             for effort, found in enumerate(self.guesses(sample, budget, near)):
                 if isinstance(found, np.ndarray):
@@ -229,6 +231,6 @@ class Kinked(Theory[Parameters]):
             return sample[:0] if isinstance(found, Core) else sample[self.failures(found)[sample]]
 
         with suppress(Exhausted):
-            first = np.sort(sample[strain > strain.max(initial=0) / 100])
+            first = np.sort(sample[(strain > strain.max(initial=0) / 100) | (len(sample) < _FEW)])
             return generate_rows(first, lambda some: self.by_engine(some, budget), failed)
         return None

@@ -51,6 +51,8 @@ class PriorSetSurface:
     A point is the utility's coordinates, then the logarithms of each prior's.
     """
 
+    setter: Array
+
     def __init__(
         self, prospects: Prospects, rows: Array, tastes: Cone, priors: Cone, sense: int
     ) -> None:

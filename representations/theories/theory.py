@@ -135,7 +135,7 @@ class Theory(ABC, Generic[Parameters]):
         return named
 
     def allows_utility(self, utility: Array) -> bool:
-        """Whether a utility, or each column of several, is of the assumed shape and not constant."""
+        """Whether a utility, or each column of several, has the assumed shape and varies."""
         return lies_in(self.tastes, utility) and bool(np.any(utility != utility[0], axis=0).all())
 
 

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import assume, given, settings
 
 import bayescheck
-from bayescheck.analysis.theories import rule, with_evidence
+from bayescheck.analysis.theories import Ruling, rule, with_evidence
+from representations.bilinear.proof import Core
 from representations.exact.budget import Budget
+from representations.theories import prior_rows
 from representations.theories.registry import THEORIES
 from tests import planted, theory_oracles
 from tests.generated import families
@@ -136,3 +138,16 @@ def test_chances_with_no_small_common_denominator(name):
         comparisons = [([1, 0], ">", coins[0]), (coins[0], relation, coins[1])]
         family = bayescheck.from_comparisons(["a", "b"], [0, 1], comparisons)
         assert decided(name, family).verdict == verdict
+
+
+@pytest.mark.parametrize("name", ["maxmin", "maxmax"])
+@pytest.mark.parametrize("ordered, seed", [(True, 0), (True, 1), (True, 2), (False, 0), (False, 1)])
+def test_tightening_alone_gives_the_same_verdicts(name, ordered, seed, monkeypatch):
+    family = planted.family(Planted(name, 3, 3, 8, slips=3, ordered=ordered), seed)
+    verdict = rule(name, family, Budget()).verdict
+    monkeypatch.setattr(prior_rows, "_LONGEST_ALONE", 0)
+    theory = THEORIES[name](family)
+    found = theory.by_engine(theory.rows, Budget())
+    assert isinstance(found, Core) == (verdict == "violated")
+    evidence = with_evidence(Ruling(name, verdict, found), family, Budget(work=0))
+    assert bayescheck.verify_proof(family, evidence.proof)
