@@ -44,7 +44,8 @@ _FEWEST_CUTS = 2  # between one magnifying and the next
 _MOST_SQUARES = 1_000_000  # entries in the rows times their multipliers
 _FEW_SQUARES = 2000  # always worth trying; ten times as many wait for a margin of a hundredth
 _SQUARED_ROWS = 24  # the nearest to binding, unless more bind
-_SQUARES_SHARE = 0.5  # of the work, that may go on such relaxations that refute nothing
+_CLOSING_WORTH = 50_000  # the work of the ten or so cuts that such a relaxation saves
+_SQUARES_SHARE = 0.25  # of the work, that may go on them beyond what they save
 _DEEPEST = 100  # cuts; such a case is left to Z3, and the stack stays short
 _DESCENT_SHARE = 0.2  # of the work, once the first few descents have failed
 _FREE_DESCENTS = 10_000  # the work of those first few
@@ -212,8 +213,8 @@ class CaseSearch:
         if not is_worthwhile or entries > min(allowed, _MOST_SQUARES):
             return False
         found = refute_by_multiples(case.system.only(rows), self._programme, self.budget)
+        self._wasted += max(0, self.budget.spent - before - _CLOSING_WORTH * bool(found))
         if found is None:
-            self._wasted += self.budget.spent - before
             return False
         (refutation, supposed), case.cell = found, None
         if supposed is None:
