@@ -165,6 +165,11 @@ def _steps(family: Family, proof: Proof) -> list[dict[str, Any]]:
     def on_beliefs(form: BeliefForm) -> dict[str, Any]:
         return {family.event_name(event): on(family.states, part) for event, part in form.items()}
 
+    def on_a_side(form: BeliefForm | Array) -> dict[str, Any]:
+        if isinstance(form, dict):
+            return {"beliefs": on_beliefs(form)}
+        return {"utility": on(family.outcomes, form)}
+
     def mixture(leaf: Leaf) -> dict[str, Any]:
         terms = [
             {
@@ -198,15 +203,10 @@ def _steps(family: Family, proof: Proof) -> list[dict[str, Any]]:
         if isinstance(node, Leaf):
             step = {"kind": "mixture", **mixture(node)}
         elif isinstance(node, Multiples):
-            parts = [{"utility": on(family.outcomes, f), **mixture(each)} for f, each in node.parts]
+            parts = [on_a_side(form) | mixture(each) for form, each in node.parts]
             step = {"kind": "multiples", "parts": parts}
         elif isinstance(node, Split):
-            form = (
-                {"beliefs": on_beliefs(node.form)}
-                if isinstance(node.form, dict)
-                else {"utility": on(family.outcomes, node.form)}
-            )
-            step = {"kind": "split", **form, "cases": later(node.cases.items())}
+            step = {"kind": "split", **on_a_side(node.form), "cases": later(node.cases.items())}
         elif isinstance(node, Worst):
             step = {
                 "kind": "worst",

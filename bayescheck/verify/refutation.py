@@ -24,6 +24,7 @@ from bayescheck.verify.premises import (
 )
 
 _SIGNS = {">": {1}, ">=": {0, 1}, "=": {0}, "<=": {-1, 0}, "<": {-1}}
+_BELIEFS, _TASTES = 0, 1
 Step = Mapping[str, Any]
 # A weight, coefficients of (belief, utility), and beliefs whose mass makes the term positive.
 Term = tuple[Fraction, Coefficients, Iterable[Any]]
@@ -133,14 +134,10 @@ def _cases(
 ) -> list[tuple[int, Known, Known]]:
     require(step["kind"] != "solver", "it rests on Z3's word, which cannot be checked here")
     if step["kind"] == "mixture":
-        _check_mixtures(theory, [({None: Fraction(1)}, ">", step)], beliefs, tastes)
+        _check_mixtures(theory, [({None: Fraction(1)}, ">", step)], _TASTES, beliefs, tastes)
         return []
     if step["kind"] == "multiples":
-        forms = [theory.on_utility(part["utility"]) for part in step["parts"]]
-        signs = [theory.utility_relation(form, tastes) or "" for form in forms]
-        require(all(signs), "a form on utility has no known sign")
-        parts = list(zip(forms, signs, step["parts"], strict=True))
-        _check_mixtures(theory, parts, beliefs, tastes)
+        _check_multiples(theory, step["parts"], beliefs, tastes)
         return []
     cases = []
     if step["kind"] == "worst":
@@ -168,10 +165,26 @@ def _cases(
     return cases
 
 
+def _check_multiples(theory: Expansion, parts: list[Step], beliefs: Known, tastes: Known) -> None:
+    if all("utility" in part for part in parts):
+        side, forms = _TASTES, [theory.on_utility(part["utility"]) for part in parts]
+        signs = [theory.utility_relation(form, tastes) or "" for form in forms]
+    else:
+        side, forms = _BELIEFS, [theory.on_beliefs(part["beliefs"]) for part in parts]
+        beliefs = theory.about(set().union(*forms), beliefs)
+        signs = [theory.belief_relation(form, beliefs) or ">=" * _is_mass(form) for form in forms]
+    require(all(signs), "a multiplier has no known sign")
+    _check_mixtures(theory, list(zip(forms, signs, parts, strict=True)), side, beliefs, tastes)
+
+
 def _check_mixtures(
-    theory: Expansion, parts: list[tuple[Coefficients, str, Step]], beliefs: Known, tastes: Known
+    theory: Expansion,
+    parts: list[tuple[Coefficients, str, Step]],
+    side: int,
+    beliefs: Known,
+    tastes: Known,
 ) -> None:
-    """Each part is a multiplier, its relation to zero, and the terms that it multiplies."""
+    """Each part is a multiplier on this side, its relation to zero, and the step with its terms."""
     terms: list[tuple[Any, Fraction]] = []
     is_positive = False
     unless_massless: set[Any] = set()  # some term is positive if any of these unknowns is
@@ -187,9 +200,14 @@ def _check_mixtures(
         is_positive or any(form.keys() <= unless_massless for form in massive),
         "no term is known to be positive",
     )
-    # The order of two utilities in a product does not matter.
-    rest = total([*terms, *(((cell, z, x), c) for (cell, x, z), c in terms if z is not None)])
-    for place, known in enumerate((beliefs, tastes, tastes)):
+    # The order of two unknowns of one side in a product does not matter.
+    swapped = (
+        ((cell, z, x) if side == _TASTES else (z, x, cell), c)
+        for (cell, x, z), c in terms
+        if z is not None
+    )
+    rest = total([*terms, *swapped])
+    for place, known in enumerate((beliefs, tastes, (beliefs, tastes)[side])):
         if not known.zero:
             continue
         lines: dict[Any, Coefficients] = {}

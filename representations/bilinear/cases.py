@@ -204,15 +204,16 @@ class CaseSearch:
 
     def _by_multiples(self, case: _Case, cell: Cell, matrix: Array) -> bool:
         """Whether the dearer relaxation closes the case. It is tried when it can be afforded."""
-        (states, size), before = cell.frame.system.sizes, self.budget.spent
-        facts = size + np.count_nonzero(cell.facts[TASTES].min(axis=1) < 0)
+        sizes, before = cell.frame.system.sizes, self.budget.spent
+        side = BELIEFS if 1 < sizes[BELIEFS] < sizes[TASTES] else TASTES
+        facts = sizes[side] + np.count_nonzero(cell.facts[side].min(axis=1) < 0)
         rows = cell.nearest_rows(matrix, _SQUARED_ROWS)
-        entries = len(rows) * facts * states * size * (size + 1) / 2
+        entries = len(rows) * facts * sizes[0] * sizes[1] * (sizes[side] + 1) / 2
         allowed = _SQUARES_SHARE * (before - self._started) - self._wasted
         is_worthwhile = entries and cell.margin / case.zoom < (_FEW_SQUARES / entries) ** 2
         if not is_worthwhile or entries > min(allowed, _MOST_SQUARES):
             return False
-        found = refute_by_multiples(case.system.only(rows), self._programme, self.budget)
+        found = refute_by_multiples(case.system.only(rows), side, self._programme, self.budget)
         self._wasted += max(0, self.budget.spent - before - _CLOSING_WORTH * bool(found))
         if found is None:
             return False
@@ -220,9 +221,9 @@ class CaseSearch:
         if supposed is None:
             case.refutation = refutation
         else:
-            cone = case.system.cones[TASTES]
+            cone = case.system.cones[side]
             case.fact = cone.facts[supposed]
-            self._by_sign(case, TASTES, cone.forms[supposed], ["<", "="])
+            self._by_sign(case, side, cone.forms[supposed], ["<", "="])
             refutation = replace(refutation, tags=refutation.tags | {case.tag})
             case.cases[">"] = _Case(partial(case.assuming, ">"), refutation=refutation)
         return True

@@ -35,12 +35,12 @@ class Leaf:
 
 @dataclass(frozen=True, eq=False)
 class Multiples:
-    """Sums of terms as in a leaf, each times a form on utility that is not negative.
+    """Sums of terms as in a leaf, each times a form that is not negative, all on one side.
 
     Together they add up to zero, though one of them and its form are both positive.
     """
 
-    parts: list[tuple[Array, Leaf]]
+    parts: list[tuple[BeliefForm | Array, Leaf]]
 
     @property
     def comparisons(self) -> list[tuple[int, int, int]]:

@@ -89,6 +89,11 @@ class Naming:
                 if n
             ]
 
+        def on_a_side(form: dict[int, Array] | Array) -> Step:
+            if isinstance(form, dict):
+                return {"beliefs": on_beliefs(form)}
+            return {"utility": named_form(self.utility, form)}
+
         def named(node: Proof) -> Step:
             if isinstance(node, Trusted):
                 trusted.append(node)
@@ -107,21 +112,18 @@ class Naming:
                 ]
                 return mixture([self.term(row, w) for row, _, w in node.comparisons], products)
             if isinstance(node, Multiples):
-                used.update(self.utility_grounds.get(key(form), -1) for form, _ in node.parts)
-                parts = [
-                    named(part) | {"utility": named_form(self.utility, form)}
-                    for form, part in node.parts
-                ]
+                for form, _ in node.parts:
+                    if isinstance(form, dict):
+                        masses.update(self.belief_grounds.get(key(f), -1) for f in form.values())
+                    else:
+                        used.add(self.utility_grounds.get(key(form), -1))
+                parts = [named(part) | on_a_side(form) for form, part in node.parts]
                 return {"kind": "multiples", "parts": parts}
             if not isinstance(node, Split):
                 cases = {self.utility(x)[1]: named(case) for x, case in node.cases.items()}
                 return {"kind": "worst", "cases": cases}
-            form = (
-                {"beliefs": on_beliefs(node.form)}
-                if isinstance(node.form, dict)
-                else {"utility": named_form(self.utility, node.form)}
-            )
-            return {"kind": "split", **form, "cases": {r: named(c) for r, c in node.cases.items()}}
+            side = on_a_side(node.form)
+            return {"kind": "split", **side, "cases": {r: named(c) for r, c in node.cases.items()}}
 
         step = named(proof)
         rows = [row for row in used if row >= 0]

@@ -22,7 +22,7 @@ def without_z3(monkeypatch):
     monkeypatch.setattr(complete, "_FEW_UNKNOWNS", 0)
 
 
-def trades(utility, last=">"):
+def trades(utility, last=">", outcomes=4):
     """Each choice trades a step up in one state for a step down in another, round a cycle."""
     comparisons = []
     for up, gain, down, loss, relation in [
@@ -33,7 +33,9 @@ def trades(utility, last=">"):
         taken, left = [0, 0, 0], [0, 0, 0]
         taken[up], left[up], taken[down], left[down] = gain, gain - 1, loss - 1, loss
         comparisons.append((taken, relation, left))
-    return bayescheck.from_comparisons(range(3), range(4), comparisons, assume={"utility": utility})
+    return bayescheck.from_comparisons(
+        range(3), range(outcomes), comparisons, assume={"utility": utility}
+    )
 
 
 def multiples(proof):
@@ -72,11 +74,12 @@ def test_magnified_cells_give_proofs_too(monkeypatch):
     assert len(result.proof["steps"]) > 10 and bayescheck.verify_proof(result.family, result.proof)
 
 
+@pytest.mark.parametrize(("outcomes", "side"), [(4, "utility"), (5, "beliefs")])
 @pytest.mark.parametrize("utility", ["increasing", "concave"])
-def test_choices_that_conflict_only_when_multiplied(utility):
-    result = bayescheck.check(trades(utility))
+def test_choices_that_conflict_only_when_multiplied(utility, outcomes, side):
+    result = bayescheck.check(trades(utility, outcomes=outcomes))
     assert result.verdict == "violated" and bayescheck.verify_proof(result.family, result.proof)
-    assert multiples(result.proof) and result.proof["version"] == 2
+    assert side in multiples(result.proof)[0]["parts"][0] and result.proof["version"] == 2
     assert bayescheck.check(trades(utility, last="<")).verdict == "bayesian"
 
 
@@ -91,21 +94,26 @@ def test_a_saved_proof_with_multiples_keeps_opening():
 def test_multiples_refute_nothing_that_can_be_met():
     problem = Problem.of(trades("increasing", last="<"))
     system = System.of(problem, problem.rows)
-    assert squares.refute_by_multiples(system, MarginProgramme(), Budget()) is None
+    for side in (0, 1):
+        assert squares.refute_by_multiples(system, side, MarginProgramme(), Budget()) is None
 
 
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [("weight", "do not add up"), ("sign", "no known sign"), ("empty", "no term is known")],
 )
-def test_wrong_multiples_are_rejected(change, complaint):
-    family = trades("increasing")
+@pytest.mark.parametrize("outcomes", [4, 5])
+def test_wrong_multiples_are_rejected(change, complaint, outcomes):
+    family = trades("increasing", outcomes=outcomes)
     proof = copy.deepcopy(bayescheck.check(family).proof)
     parts = multiples(proof)[0]["parts"]
     if change == "empty":
         parts.clear()
     else:
-        factor, form = {"weight": 2, "sign": -1}[change], parts[0]["utility"]
+        factor, form = (
+            {"weight": 2, "sign": -1}[change],
+            parts[0].get("utility") or parts[0]["beliefs"]["Ω"],
+        )
         form.update({outcome: str(factor * Fraction(n)) for outcome, n in form.items()})
     assert complaint in bayescheck.verify_proof(family, proof).reason
 
