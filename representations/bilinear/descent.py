@@ -112,7 +112,8 @@ def tangent_rows(system: System, point: Point) -> tuple[Array, Array]:
     tangent[rows:last, :count] = on_beliefs
     tangent[last:, :count] = (on_tastes @ tastes)[:, None] * beliefs
     values = tangent[:, :count] @ beliefs
-    tangent[:rows, count:] = beliefs @ system.units - values[:rows, None] * tastes
+    by_tastes = (system.units_by_taste.reshape(-1, count) @ beliefs).reshape(rows, size)
+    tangent[:rows, count:] = by_tastes - values[:rows, None] * tastes
     tangent[last:, count:] = on_tastes - values[last:, None] * tastes
     return tangent, values
 

@@ -16,12 +16,12 @@ from axioms.support.relation import STRICT, TIE
 from representations.bilinear.cases import CaseSearch
 from representations.bilinear.complete import decide
 from representations.bilinear.cone import Cone, ray
-from representations.bilinear.descent import Iterate, descend, first_guess
+from representations.bilinear.descent import descend, first_guess
 from representations.bilinear.problem import BilinearProblem, Found, Solution
 from representations.bilinear.proof import Refutation
 from representations.bilinear.relaxation import rank_one, refuted_alone, relax
 from representations.bilinear.rounding import rational_point
-from representations.bilinear.system import Point, System
+from representations.bilinear.system import TASTES, Point, System
 from representations.exact.algebraic import is_rational
 from representations.exact.budget import Budget, Exhausted
 from representations.exact.sampling import BATCH, GOLDEN_RATIO, generate_rows, spread
@@ -31,8 +31,9 @@ from representations.exact.threads import one_thread
 _MOST_BATCHES = 3  # that join a sample on the word of a descent that does not even fit it
 _FEW_ROWS = 24  # so few, and mostly ties, are best left to deduction
 _SMALL_RELAXATION = 30  # unknowns, up to which it costs less than a descent
-_BINDING = 5  # rows for each unknown; random ones have no solution from 2 on (Cover, 1965)
-_PART_WORK = 30_000  # for cases on a small part, which is about what the whole's first cases cost
+_BINDING = 4  # rows for each unknown; random ones have no solution from 2 on (Cover, 1965)
+# A small part's cases get about what the whole's first would cost: so much for each unknown squared.
+_PART_WORK, _MANY_UNKNOWNS = 50, 100
 _MOST_ENTRIES = 2_000_000  # in a batch of rows, so that memory fits the job
 
 
@@ -167,20 +168,28 @@ class _JointSearch(Generic[Found]):
         )
         found = descend(system, start, self.budget)
         self.start = found.point
-        if not found.fits and (refuted := self._refute_part(system, found)):
+        values = found.values[: len(system.rows)]
+        part = None if found.fits else self.problem.local_part(system.rows[values < 0])
+        # With no facts on the utility the relaxation is weak, so a part's cases come before it.
+        is_pointed = STRICT in system.cones[TASTES].relations
+        if part and (refuted := self._relax_part(part) if is_pointed else self._search_part(part)):
             return refuted
-        more = _worst_rows(system, found.point, self.batch, self.budget)
-        if found.fits and not more.size:
+        # A first sample is seldom enough to refute, until it has the rows that its descent fails.
+        is_early = found.fits or is_first
+        if is_early and (more := _worst_rows(system, found.point, self.batch, self.budget)).size:
+            return more
+        if found.fits:
             point = rational_point(system, found, self.budget)
             return None if point is None else system.solution(point)
-        # A first sample is seldom enough to refute, until it has the rows that its descent fails.
-        if more.size and (found.fits or is_first):
-            return more
         if some is not system:
-            relaxed = relax(_ties_and(system, found.values[: len(system.rows)]), self.budget)
+            relaxed = relax(_ties_and(system, values), self.budget)
             if isinstance(relaxed, Refutation):
                 return relaxed
-        return more if more.size and len(system.rows) < _MOST_BATCHES * self.batch else None
+        if not is_early and len(system.rows) < _MOST_BATCHES * self.batch:
+            more = _worst_rows(system, found.point, self.batch, self.budget)
+            if more.size:
+                return more
+        return self._search_part(part) if part else None
 
     def _relax_part(self, part: BilinearProblem[Found]) -> Refutation | None:
         if part.blocks not in self.tried:
@@ -191,10 +200,9 @@ class _JointSearch(Generic[Found]):
             self.tried[part.blocks] = system, relaxed
         return None
 
-    def _refute_part(self, system: System, found: Iterate) -> Refutation | None:
-        """Look into a small part in which the descent failed, by cases if it too has no fit."""
-        part = self.problem.local_part(system.rows[found.values[: len(system.rows)] < 0])
-        if part is None or part.blocks in self.searched:
+    def _search_part(self, part: BilinearProblem[Found]) -> Refutation | None:
+        """The part's relaxation and then, if no descent fits it, a few of its cases."""
+        if part.blocks in self.searched:
             return None
         self.searched.add(part.blocks)
         if refuted := self._relax_part(part):
@@ -204,8 +212,9 @@ class _JointSearch(Generic[Found]):
             return None
         if descend(system, rank_one(system, matrix), self.budget).fits:
             return None
+        work = _PART_WORK * min(self.problem.unknowns, _MANY_UNKNOWNS) ** 2
         with suppress(Exhausted):
-            outcome = CaseSearch(system, self.budget.within(_PART_WORK)).advance(_PART_WORK)
+            outcome = CaseSearch(system, self.budget.within(work)).advance(work)
             return outcome if isinstance(outcome, Refutation) else None
         return None
 

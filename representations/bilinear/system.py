@@ -58,6 +58,11 @@ class System:
         """The tensor in floats, each row of length 1."""
         return unit_rows(self.flat).reshape(self.tensor.shape)
 
+    @cached_property
+    def units_by_taste(self) -> Array:
+        """The same with its last two axes swapped, so that one BLAS call applies the beliefs."""
+        return np.ascontiguousarray(self.units.transpose(0, 2, 1))
+
     @property
     def masses(self) -> Array | None:
         """For each row, a form on the beliefs that is positive, if the problem knows any."""
@@ -138,5 +143,7 @@ class System:
 
     def belief_form(self, fact: Array) -> BeliefForm:
         blocks = self.problem.blocks
+        if len(blocks) == 1:
+            return {blocks[0]: fact}
         parts = zip(blocks, fact.reshape(len(blocks), -1), strict=True)
         return {block: part for block, part in parts if part.any()}

@@ -38,7 +38,7 @@ def widest_point(rows: Array, relations: Array) -> tuple[Array | None, Array]:
     from scipy.linalg.lapack import dgeqp3, dorgqr, dtrtrs
 
     # Work in the room that the ties leave, then let a basis of them cancel what is left over.
-    ties, others, width = np.flatnonzero(is_tie), np.flatnonzero(~is_tie), rows.shape[1]
+    ties, others, width = is_tie.nonzero()[0], (~is_tie).nonzero()[0], rows.shape[1]
     triangle, order, reflections = dgeqp3(rows[ties].T)[:3]
     rank = np.count_nonzero(np.abs(triangle.diagonal()) > _DEPENDENT)
     square = np.zeros((width, width), order="F")

@@ -55,8 +55,7 @@ def floats(rows: Array) -> Array:
 def unit_rows(rows: Array) -> Array:
     """Float rows of length 1, or 0."""
     rows = floats(rows)
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    rows /= np.maximum(lengths, 1e-300)[:, None]
+    rows /= np.sqrt(np.maximum(np.vecdot(rows, rows), 1e-300))[:, None]
     return rows
 
 
