@@ -32,7 +32,7 @@ _MOST_BATCHES = 3  # that join a sample on the word of a descent that does not e
 _FEW_ROWS = 24  # so few, and mostly ties, are best left to deduction
 _SMALL_RELAXATION = 30  # unknowns, up to which it costs less than a descent
 _BINDING = 4  # rows for each unknown; random ones have no solution from 2 on (Cover, 1965)
-# A small part's cases get about what the whole's first would cost: so much for each unknown squared.
+# A small part's cases get about what the whole's first would cost: this times unknowns squared.
 _PART_WORK, _MANY_UNKNOWNS = 50, 100
 _MOST_ENTRIES = 2_000_000  # in a batch of rows, so that memory fits the job
 
