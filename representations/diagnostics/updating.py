@@ -1,7 +1,7 @@
 """How a family that fails only dynamic consistency departs from Bayes' rule.
 
 Each event has beliefs that fit. Events are put back under Bayes' rule one at a time, settings
-first, for as long as some prior and utility still fit, so no departure that is shown is needless.
+first, for as long as some prior and utility still fit and a moment's work can find them.
 """
 
 from collections.abc import Mapping
@@ -27,6 +27,8 @@ from representations.theories.bayes.representation import (
     reproduces,
 )
 
+_MOMENT = 8000  # work for a few easy searches; a hard one would cost more than the whole report
+
 
 @dataclass(frozen=True)
 class Updating:
@@ -46,7 +48,7 @@ class Updating:
 
 def updating(family: Family, solution: Solution, budget: Budget) -> Updating:
     """Describe a solution of the ladder's third rung."""
-    solution, minimal = _fewest_departures(family, solution, budget)
+    solution, minimal = _fewest_departures(family, solution, budget.within(_MOMENT))
     solution = simplest(with_own_beliefs(family, list(solution.beliefs)), solution, budget)
     solution = _only(solution, _departures(family, solution))
     if not reproduces(family, solution):
