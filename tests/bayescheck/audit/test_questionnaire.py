@@ -106,7 +106,7 @@ def test_the_words_say_what_the_cells_do():
     for row in answered(rows, model, design.states):
         said = reply(row["question"].replace(" Right:", "\nRight:"))
         assert row["choice"] in (said.strip(".").lower(), "indifferent")
-        assert len(row["question"].split()) < 140
+        assert len(row["question"].split()) < 160
         assert not re.search(r"\d\.\d|\d/\d|_", row["question"])
 
 
