@@ -32,4 +32,5 @@ class Request:
         rate = read_error_rate(error_rate)
         others["distance"] = others.get("distance", False) or rate is not None
         others["theories"] = theory_names(others.get("theories") or ())
-        return cls(confidence=read_confidence(confidence), error_rate=rate, **others)
+        level = CONFIDENCE if confidence is CONFIDENCE else read_confidence(confidence)
+        return cls(confidence=level, error_rate=rate, **others)

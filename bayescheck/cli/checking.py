@@ -159,13 +159,12 @@ class Checking:
         if self.latex:
             write_file(self.latex, outline_latex(sections))
         if self.html:
-            from bayescheck.report.study_page import study_page
+            from bayescheck.study.page import page_sections
 
             if self._is_in_full(results):
                 record = replace(record, subjects=[result.full_record() for result in results])
-            answers = answers_of(results.study, [each.distance for each in record.subjects])
             random = random or self._power(results, executor, distance=True)
-            self._save_page(study_page(record, answers, random), results.request)
+            self._save_page(page_sections(record, random), results.request)
 
     def _power(self, subjects: Any, executor: Any, distance: bool = False) -> Power:
         """Without --power, a few responders are drawn just for the page's chart."""

@@ -46,7 +46,8 @@ def definitions(record: FullRecord, worked: bool) -> Iterator[Section]:
         yield Section("The comparisons", [Grid(rows, ("", "given", "better act first"))])
     comparisons = [family[number - 1] for number in cited]
     events = [each.given for each in comparisons if each.given]
-    events += islice(family.conditioned_on, _MOST_EVENTS if record.representation else 0)
+    most = _MOST_EVENTS if len(family.events) <= MOST_ROWS else 4  # as Bayes' rule lists them
+    events += islice(family.conditioned_on, most if record.representation else 0)
     rows = []
     for name in dict.fromkeys(name for each in comparisons for name in (each.left, each.right)):
         if (pays := _pays(design, name, events)) is not None:

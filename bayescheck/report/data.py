@@ -53,7 +53,7 @@ def record_data(record: FullRecord) -> dict[str, Any]:
         "proof": {
             "independent": record.proof_is_independent,
             "text": proof_in_words(record),
-            "reason": reason_in_words(record),
+            "reason": reason_in_words(record.reason),
         },
         "bayes_rule": _bayes_rule(record),
         "updating": _updating(record),

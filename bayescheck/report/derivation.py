@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from bayescheck.records.subject import FullRecord
-from bayescheck.report.sections import Section, cut_short
+from bayescheck.report.sections import MOST_ROWS, Section, cut_short
 from bayescheck.report.wording import number_text, with_decimal
 
 _MOST_EVENTS, _MOST_TERMS = 4, 8  # that are worked through; the rest would repeat the lesson
@@ -41,7 +41,8 @@ def prior_times_likelihood(record: FullRecord) -> Iterator[Section]:
 def derivation(record: FullRecord) -> Iterator[Section]:
     """For each event, the prior's quotient beside the belief that its own comparisons give."""
     example = record.representation
-    for check in (record.bayes_rule or [])[:_MOST_EVENTS]:
+    checks = record.bayes_rule or []
+    for check in checks[: _MOST_EVENTS if len(checks) <= MOST_ROWS else 1]:
         if example is None or check.case == "null" or len(check.belief) == 1:
             continue
         mass = sum((example.prior[state] for state in check.belief), Fraction())

@@ -181,13 +181,14 @@ def _representation(record: FullRecord) -> Iterator[Section]:
         return
     unasked = wording.NOT_WORKED_OUT if record.ranges else ""
     shown = list(islice(quantities(record), 2 * MOST_ROWS + 1))
+    most = 2 * MOST_ROWS if len(shown) <= 2 * MOST_ROWS else MOST_ROWS // 2
     rows = [
         (name, number_text(value), range_text(found) if found else unasked)
         for name, value, found in shown
     ]
     header = ("", "one example", "all representations" if record.ranges else "")
-    parts: list[str | Grid] = [Grid(rows[: 2 * MOST_ROWS], header)]
-    if len(rows) > 2 * MOST_ROWS:
+    parts: list[str | Grid] = [Grid(rows[:most], header)]
+    if len(rows) > most:
         parts.append("... and more; --json has them all.")
     found = [each for *_, each in shown if each is not None]
     if len(found) == len(shown) and all(each.pinned for each in found):
@@ -215,9 +216,8 @@ def _bayes_rule(record: FullRecord) -> Iterator[Section]:
     if not events:
         yield Section("Bayes' rule", ["No comparison follows any news, so updating is untested."])
         return
-    parts = cut_short(
-        [(check.event, wording.bayes_in_words(check)) for check in checks], None, "event", 12
-    )
+    rows = [(check.event, wording.bayes_in_words(check)) for check in checks]
+    parts = cut_short(rows, None, "event", 12 if len(rows) <= MOST_ROWS else 4)
     if len(checks) < events:
         parts.append(
             f"SymPy was given {len(checks):,} of {events:,} events. All were checked exactly."

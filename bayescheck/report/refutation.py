@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from axioms.preferences.family import Family
 from axioms.support.numbers import decimal_text
-from bayescheck.records.reasons import MissesBayes, OutsideHull, Revealed
+from bayescheck.records.reasons import MissesBayes, OutsideHull, Reason, Revealed
 from bayescheck.records.subject import FullRecord
 from bayescheck.report.citations import comparisons_table
 from bayescheck.report.sections import Section
@@ -32,14 +32,14 @@ def conflict_sections(record: FullRecord) -> Iterator[Section]:
         and finding.witness
         and set(finding.witness.comparisons) == set(numbers)
     ]
-    reasons = filter(None, (reason_in_words(record), *told[:1], proof_in_words(record)))
+    reasons = filter(None, (reason_in_words(record.reason), *told[:1], proof_in_words(record)))
     yield Section(title, [*comparisons_table(record, numbers), *reasons])
 
 
-def reason_in_words(record: FullRecord) -> str | None:
-    if isinstance(record.reason, MissesBayes):
-        return _misses_bayes(record.reason)
-    return _outside_hull(record.reason) if record.reason else None
+def reason_in_words(reason: Reason | None) -> str | None:
+    if isinstance(reason, MissesBayes):
+        return _misses_bayes(reason)
+    return _outside_hull(reason) if reason else None
 
 
 def proof_in_words(record: FullRecord) -> str | None:

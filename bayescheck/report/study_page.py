@@ -24,7 +24,7 @@ def study_page(
     record: StudyRecord,
     answers: Iterable[Answer],
     random: Power | None,
-    reasons: Mapping[Record, str] = {},
+    reasons: Mapping[Record, str | None],
 ) -> list[Section]:
     """The chart of distances has the `random` responders, if their distances are known."""
     verdicts, *rest = study_outline(record)

@@ -5,11 +5,12 @@ question alone. Where the odds and the utility are known it is read off the post
 each way to answer is put to the solver, once for each distinct question.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from fractions import Fraction
 from functools import cache
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 
@@ -33,10 +34,15 @@ _NO_ODDS = Odds("", "", None, None, None, 0)
 
 
 def answers_of(
-    subjects: Iterable[Subject], distances: Iterable[Distance | None] | None = None
+    subjects: Iterable[Subject],
+    distances: Iterable[Distance | None] | None = None,
+    most_solved: float = math.inf,
 ) -> Iterator[Answer]:
-    """The subjects' answers in order. Without their `distances`, `dropped` is None."""
-    assess = cache(_Assessor().assess)
+    """The subjects' answers in order. Without their `distances`, `dropped` is None.
+
+    Once `most_solved` distinct answers have been put to the solver, what needs it is None too.
+    """
+    assess = cache(_Assessor(most_solved).assess)
     for subject, distance in zip(subjects, distances or repeat(None), strict=False):
         group, preset = tuple(subject.group.values()), len(subject.preset)
         replies, rows = subject.replies.tolist(), subject.rows.tolist()
@@ -60,8 +66,10 @@ def answers_of(
 class _Assessor:
     """Remembers what it has worked out about each question."""
 
-    def __init__(self) -> None:
-        self._solved, self._range = cache(_solved), cache(_range)
+    def __init__(self, most_solved: float) -> None:
+        turns = count()
+        self._solved = cache(lambda *key: _solved(*key) if next(turns) < most_solved else None)
+        self._range = cache(_range)
         self._allowed: dict[tuple[object, ...], str | None] = {}
 
     def assess(self, reply: Reply) -> Assessment:

@@ -184,13 +184,12 @@ class Results(Sequence[Result]):
         """The summary, every subject and their answers as a page, or with no title a fragment."""
         from bayescheck.report.html.page import page
         from bayescheck.report.run import run_section
-        from bayescheck.report.study_page import study_page
+        from bayescheck.study.page import page_sections
 
         record, study = self.record(power), self.study
-        answers = answers_of(study, [each.distance for each in record.subjects])
         given = {"by": study.by, "choices": study.choices, "repeats": study.repeats}
         run = run_section(**given, **vars(self.request), time_limit=self[0].analysis.clock.limit)
-        return page(title, [*study_page(record, answers, power), run])
+        return page(title, [*page_sections(record, power), run])
 
     def to_latex(self, power: Power | None = None) -> str:
         """The summary as LaTeX that needs no package."""
