@@ -136,7 +136,7 @@ class Source:
         # Each file may have been saved in its own way.
         files = table.files.codes if table.files else np.zeros(len(table), dtype=int)
         has_large = np.isin(files, files[column.where(lambda value: plain.get(value, 0) > 1)])
-        for row in np.flatnonzero(column.where(small.__contains__)):
+        for row in np.flatnonzero(column.where(small.__contains__)).tolist():
             if table.hides_percent or not has_large[row]:
                 found = column.at(row) if has_large[row] else "every number"
                 raise table.refusal(
