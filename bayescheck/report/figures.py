@@ -113,10 +113,14 @@ class Arrow:
 
     @property
     def label_place(self) -> tuple[float, float]:
+        """Beside a straight arrow, which it would otherwise make look dashed, and on a bent one."""
         (a, b), (c, d), (e, f) = self.points
-        t = 0.5 if b == f else 0.42  # off the middle, where two arrows would cross
-        first, second, third = (1 - t) ** 2, 2 * t * (1 - t), t**2
-        return first * a + second * c + third * e, first * b + second * d + third * f
+        x, y = (a + 2 * c + e) / 4, (b + 2 * d + f) / 4
+        if not math.isclose(x, c) or not math.isclose(y, d):
+            return x, y
+        if b == f:
+            return x, y - 10
+        return x + (6 + 4 * len(self.numbers)) * (1 if e > a else -1), y - 6
 
 
 @dataclass(frozen=True)

@@ -35,13 +35,10 @@ def range_chart(record: FullRecord) -> Chart | None:
         for place, (_, value, r) in enumerate(shown)
     ]
     loose = [(name, found) for name, _, found in shown if not found.pinned]
-    finding = f"The data pin down all {len(shown)} of these numbers."
+    finding = f"All representations agree on these {len(shown)} numbers."
     if loose:
         name, found = max(loose, key=lambda e: float(e[1].outer.high) - float(e[1].outer.low))
-        finding = (
-            f"The data pin down {len(shown) - len(loose)} of these {len(shown)} numbers, as far as "
-            f"is shown. The widest range is that of {name}: {range_text(found)}."
-        )
+        finding = f"Of these numbers, {name} has the widest range: {range_text(found)}."
     note = "Utility is scaled from 0 to 1."
     note += " Numbers whose range was not worked out are not drawn." * (len(known) < len(every))
     note += f" Only the first {len(shown)} are drawn." * (len(shown) < len(known))

@@ -9,6 +9,7 @@ from typing import Any
 
 from bayescheck.records.answers import Answer, Assessment
 from bayescheck.records.subject import FullRecord, Record
+from bayescheck.report.noise import p_text
 from bayescheck.report.outline import result_outline
 from bayescheck.report.queries import query_sections
 from bayescheck.report.result_page import witnessed
@@ -41,14 +42,16 @@ def study_table(
     for record in records:
         people.setdefault(whose and record.group[whose], []).append(record)
     has_totals = whose is not None and 1 < len(people) < len(records)
-    folder = _folder(records)
+    folder, cites = _folder(records), has_every_answer(records)
     number_of = {name: number for number, name in enumerate(people)}
     families = Table(
         [(*record.group.values(), *_findings(record).values()) for record in records],
         (*by, *_findings(records[0])),
         name="subjects" if len(people) == len(records) else "families",
         keys=len(by),
-        remarks=[_remarks(record, reasons.get(record)).replace(folder, "") for record in records],
+        remarks=[
+            _remarks(record, reasons.get(record), cites).replace(folder, "") for record in records
+        ],
         inner=_answers(records, iter(answers), folder),
         owners=[number_of[r.group[whose]] for r in records] if whose and has_totals else (),
     )
@@ -79,7 +82,7 @@ def _findings(record: Record) -> dict[str, str]:
         if slack.upper is None
         else f"{'at most ' * (not slack.exact)}{float(slack.upper):g}",
         "beyond noise": noise.verdict,
-        "noise p": "" if noise.p is None else f"{noise.p:.3g}",
+        "noise p": "" if noise.p is None else p_text(noise.p).lstrip("p= "),
         "least error rate": _share(noise.least_error_rate),
         "with another prior": record.other_prior.verdict if record.other_prior else "",
         "passes if tied": "" if record.if_tied is None else "yes" if record.if_tied else "no",
@@ -122,15 +125,18 @@ def _share(share: Any) -> str:
     return "" if share is None else percent(share)
 
 
-def _remarks(record: Record, reason: str | None) -> str:
+def _remarks(record: Record, reason: str | None, cites: bool) -> str:
+    """Unless it `cites` rows, the same text serves many subjects."""
     if isinstance(record, FullRecord):
         return outline_text(result_outline(record), str)
     lines = list(filter(None, [reason or FAILURES.get(record.fails_at or "")]))
     for name, finding in record.axioms.items():
         if finding.witness:
-            places = dict.fromkeys(map(record.subject.place, finding.witness.comparisons))
-            where = listed(places, 6, "; ")
-            lines.append(f"{TITLES[name]} is {finding.status} ({where}). {finding.witness.reason}")
+            where = ""
+            if cites:
+                places = dict.fromkeys(map(record.subject.place, finding.witness.comparisons))
+                where = f" ({listed(places, 6, '; ')})"
+            lines.append(f"{TITLES[name]} is {finding.status}{where}. {finding.witness.reason}")
     return "\n".join(lines)
 
 

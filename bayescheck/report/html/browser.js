@@ -20,7 +20,7 @@ const cellText = (column, row) => column.values[column.codes[row]];
 
 /** The number that a cell starts with, or NaN. */
 function numberIn(text) {
-  const found = /^(?:at most |over |[<>])?(-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?:$|[% ])/.exec(text);
+  const found = /^(?:at most |over |[<>] ?)?(-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?:$|[% ])/.exec(text);
   return found ? Number(found[1].replaceAll(",", "")) : NaN;
 }
 
@@ -183,6 +183,7 @@ class Browser {
       element("button", { onclick: () => this.show(this.trail.pop()) }, "← Back"),
       element("strong", {}, phrases(true).join(", ")),
       element("p", { className: "status" }, phrases(false).join(" · ")),
+      element("p", { className: "status" }, level.same),
       element(remarks.includes("\n  ") ? "pre" : "p", {}, remarks), // a whole report has columns
     );
   }
