@@ -38,7 +38,7 @@ def range_chart(record: FullRecord) -> Chart | None:
     finding = f"All representations agree on these {len(shown)} numbers."
     if loose:
         name, found = max(loose, key=lambda e: float(e[1].outer.high) - float(e[1].outer.low))
-        finding = f"Of these numbers, {name} has the widest range: {range_text(found)}."
+        finding = f"No range here is wider than that of {name}: {range_text(found)}."
     note = "Utility is scaled from 0 to 1."
     note += " Numbers whose range was not worked out are not drawn." * (len(known) < len(every))
     note += f" Only the first {len(shown)} are drawn." * (len(shown) < len(known))

@@ -18,7 +18,9 @@ def page_sections(record: StudyRecord, random: Power | None) -> list[Section]:
     listed = with_answers(record.subjects).values()
     subjects, distances = [each.subject for each in listed], [each.distance for each in listed]
     reasons = {
-        each: reason_in_words(reason_for(each.subject, [*range(1, len(each.family) + 1)]))
+        each: reason_in_words(
+            reason_for(each.subject, [*range(1, len(each.subject.answer_of) + 1)])
+        )
         for each in listed
         if each.verdict == VIOLATED and len(each.subject.codes) <= _FEW
     }
