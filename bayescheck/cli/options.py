@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -75,5 +76,7 @@ def cluster(address: str | None) -> Iterator[Any]:
         client = need("distributed", "dask").Client(address, set_as_default=False)
     except ValueError as error:
         raise InputError(str(error), ("--scheduler",)) from None
+    for name in ("distributed", "tornado.application"):  # they log a traceback for each lost task
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     with client:
         yield client

@@ -43,12 +43,12 @@ def subject_line(record: Record) -> str:
     if retest := record.subject.retest:
         parts.append(f"retest {percent(retest.rate)}")
     parts += [*noise_phrases(record), *theory_phrases(record)]
-    if record.if_tied:
-        only = ", but only by ruling out a state" * record.if_tied.rules_out_a_state
-        parts.append(f"passes if tied{only}")
     if record.time_limit_reached:
         parts.append("time limit reached")
-    return "; ".join(parts)
+    if not record.if_tied:
+        return "; ".join(parts)
+    only = ", but only by ruling out a state" * record.if_tied.rules_out_a_state
+    return f"{'; '.join(parts)} (passes if tied{only})"
 
 
 def study_outline(record: StudyRecord) -> list[Section]:

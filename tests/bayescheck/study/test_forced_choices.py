@@ -96,8 +96,8 @@ def test_if_tied_says_who_would_pass_with_weak_choices(tmp_path):
     assert [each.verdict for each in weak] == ["bayesian", "bayesian", "violated"]
     printed = run("check", design, table).stdout
     assert [line.partition("utility")[2] for line in printed.splitlines()[:3]] == [
-        "; passes if tied",
-        "; passes if tied, but only by ruling out a state",
+        " (passes if tied)",
+        " (passes if tied, but only by ruling out a state)",
         "",
     ]
     assert "Of 3 who made forced choices, 2 would pass if tied" in printed
