@@ -10,11 +10,12 @@ of those is zero, and the deepest of all forms through the centre, which is an e
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
-from axioms.support.arrays import Array, primitive
-from representations.bilinear.cells import Cell
+from axioms.support.arrays import Array, primitive, product
+from representations.bilinear.cells import Cell, scaled
 from representations.bilinear.system import BELIEFS, TASTES, Point
 from representations.exact.analytic_centre import analytic_centre
 from representations.exact.budget import Budget
@@ -35,6 +36,7 @@ _MASS_WEIGHT = 0.03  # of a view's freedom to grow or shrink, which escapes no c
 _ROUNDS = 2  # of finding the deepest form, and weighing the views anew by it
 _BITS = np.array([1, 2, 3, 5, 7, 10, 14, 20, 28, 40])  # to which a form may be rounded
 _ROUGH = 0.9  # the share of its depth that it must then keep
+_SIMPLE = 0.5  # the same, for odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +113,8 @@ def deepest_cuts(cell: Cell, centre: Centre, earlier: tuple[Cut, ...], budget: B
             gauge = _Gauge(cell, centre, side, budget)
             repeats = sum(cut.side == side and not cut.in_rows for cut in earlier[-_LATELY:])
             cuts += [gauge.in_rows(), gauge.free(_FREE_WEIGHT * _REPEAT_WEIGHT**repeats)]
+            if side == BELIEFS and len(cell.frame.system.problem.blocks) > 1:
+                cuts.append(gauge.odds())
     return sorted((cut for cut in cuts if cut and cut.depth > 0), key=lambda cut: -cut.depth)
 
 
@@ -207,6 +211,27 @@ class _Gauge:
         pick = np.argmax(depths >= _ROUGH * depths[-1])
         exact = primitive(options[pick].astype(np.int64))
         return Cut(self.side, exact, False, weight * depths[pick])
+
+    def odds(self) -> Cut | None:
+        """The deepest cut on the odds of two states within one block. It keeps the blocks apart."""
+        cone, system = self.cell.frame.system.cones[BELIEFS], self.cell.frame.system
+        is_single = np.count_nonzero(cone.facts, axis=1) == 1
+        blocks = (cone.facts != 0).argmax(axis=1) * len(system.problem.blocks) // len(cone.basis)
+        i, j = np.triu(np.outer(is_single, is_single) & (blocks[:, None] == blocks), 1).nonzero()
+        if not 0 < len(i) <= _MOST_FORMS or len(self.kept) < cone.size:
+            return None
+        pairs = scaled(np.hstack([cone.forms[i], cone.forms[j]])).reshape(len(i), 2, cone.size)
+        first, both = pairs[:, 0], pairs.sum(axis=1)
+        shares = first @ self.views / np.maximum(both @ self.views, 1e-100)
+        middles = np.clip((shares.min(axis=1) + shares.max(axis=1)) / 2, 0, 1)
+        best = self.depths(first - middles[:, None] * both).argmax()
+        # Rows turn degenerate at simple odds, such as 1 to 2, so those come first.
+        simple = (Fraction(middles[best]).limit_denominator(1 << bits) for bits in _BITS.tolist())
+        weights = np.array([(q.denominator - q.numerator, -q.numerator) for q in simple])
+        depths = self.depths(weights @ pairs[best])
+        pick = np.argmax(depths >= _SIMPLE * depths[-1])
+        form = primitive(product(weights[pick], cone.forms[[i[best], j[best]]]))
+        return Cut(BELIEFS, form, False, depths[-1])
 
     def _principal(self) -> Array | None:
         """The form through the views' mean along which they differ most, given the ellipsoid."""

@@ -47,7 +47,7 @@ _SQUARED_ROWS = 24  # the nearest to binding, unless more bind
 _CLOSING_WORTH = 50_000  # the work of the ten or so cuts that such a relaxation saves
 _SQUARES_SHARE = 0.25  # of the work, that may go on them beyond what they save
 _DEEPEST = 100  # cuts; such a case is left to Z3, and the stack stays short
-_DESCENT_SHARE = 0.2  # of the work, once the first few descents have failed
+_DESCENT_SHARE = 0.12  # of the work, once the first few descents have failed
 _FREE_DESCENTS = 10_000  # the work of those first few
 
 
