@@ -33,15 +33,15 @@ def cases(shared, folder):
 
 def bland_rosokha(shared, _):
     data = shared / "data" / "bland-rosokha"
-    files, names = (data / "design.toml", data / "choices.csv"), ("bayesian", "maxmin", "maxmax")
+    files, names = (data / "design.toml", data / "choices.csv"), ("maxmin", "maxmax")
     printed = run("check", *files, "--by", "subject,urn", "--theories", ",".join(names), "--json")
     found = {tuple(r["group"].values()): r for r in map(json.loads, printed.stdout.splitlines())}
     with open(data / "theories.csv", encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
-            theories = found[row["subject"], row["urn"]]["theories"]
+            result, label = found[row["subject"], row["urn"]], f"{row['subject']}, {row['urn']}"
+            yield label, result["verdict"] == "bayesian", row["bayesian"] == "fits"
             for name in names:
-                label = f"subject {row['subject']}, {row['urn']} urn, {name}"
-                yield label, theories[name]["verdict"], row[name]
+                yield f"{label}, {name}", result["theories"][name]["verdict"], row[name]
 
 
 if __name__ == "__main__":

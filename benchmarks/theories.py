@@ -40,13 +40,13 @@ def ours(kind, made):
 
 def runs(seed, known, save):
     for theory, perturbed, ordered in product(THEORIES, (False, True), (True, False)):
-        peer = True, 0
         for size in SIZES:
             kind = Planted(theory, *size, perturbed * (1 + size[2] // 100), ordered)
             made, label = family(kind, seed), f"{kind} {seed}"
             if label not in known:
-                # Written out, the largest maxmin families take minutes just to hand over.
-                is_hopeless = peer[0] is None and size == SIZES[-1] and theory.startswith("max")
+                # Written out, the largest maxmin families take minutes just to hand over,
+                # so they are not run and count as time-outs.
+                is_hopeless = size == SIZES[-1] and theory.startswith("max")
                 known[label] = (
                     (None, LIMIT) if is_hopeless else theory_peers.best(theory, made, LIMIT)
                 )

@@ -51,6 +51,9 @@ def alpha_maxmin(
     updated = lru_cache(maxsize=1024)(lambda event: _updated(corners, event, updating))
 
     def aggregate(payoffs: Payoffs, event: Event) -> Fraction:
+        first, *others = (payoffs[state] for state in event)
+        if all(other is first for other in others):
+            return first
         values = [expectation(belief, payoffs) for belief in updated(event)]
         return caution * min(values) + (1 - caution) * max(values)
 

@@ -68,7 +68,10 @@ def of_payoffs(
             raise InputError("it must not be the same for all outcomes.")
 
     def valuation(act: Act, event: Event) -> Any:
-        return aggregate({state: worth(act[state], tastes) for state in states}, event)
+        # Many states often share one lottery, which costs more to hash than to value.
+        prizes = {id(prize): prize for prize in map(act.__getitem__, states)}
+        worths = {key: worth(prize, tastes) for key, prize in prizes.items()}
+        return aggregate({state: worths[id(act[state])] for state in states}, event)
 
     return Model(name, states, tuple(tastes), valuation)
 

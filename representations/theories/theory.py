@@ -14,6 +14,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from axioms.preferences.acts import Act
 from axioms.preferences.design import Design
 from axioms.preferences.family import Family
 from axioms.support.arrays import Array, product
@@ -126,7 +127,13 @@ class Theory(ABC, Generic[Parameters]):
         """The named parameters, once their agent has made every comparison for itself."""
         family, named, prospects = self.family, self.named(parameters), self.prospects
         model, design = self.agent(family.states, named), family.design
-        act, event = cache(design.act), cache(design.event)
+        lottery, event = cache(design.lottery), cache(design.event)
+
+        @cache
+        def act(name: str) -> Act:
+            prizes = map(lottery, design.acts[design.find_act(name)])
+            return Act(dict(zip(family.states, prizes, strict=True)))
+
         names = map(prospects.name, range(len(prospects.event)))
         values = np.array([model.valuation(act(f), event(a)) for f, a in names], dtype=object)
         gaps = values[prospects.left] - values[prospects.right]
