@@ -26,7 +26,7 @@ from representations.exact.budget import Budget, Exhausted
 from representations.exact.kernels import kernel
 from representations.exact.linear import floats, whole
 from representations.exact.sampling import generate_rows
-from representations.theories.cycles import strict_cycle
+from representations.theories.cycles import Paths
 from representations.theories.theory import Parameters, Theory
 
 # Only speed, and how short a model's numbers are, rest on these.
@@ -182,23 +182,29 @@ class Kinked(Theory[Parameters]):
         """The engine's answer, with every one of these comparisons written out."""
 
     def decide_sample(self, rows: Array, budget: Budget) -> Parameters | Core:
-        with suppress(Exhausted):
-            cycle, soon = (
-                strict_cycle(self.prospects, rows, self.on_rays),
-                budget.within(_FIRST_TURN),
-            )
-            if cycle.size and isinstance(found := self.by_engine(cycle, soon), Core):
-                return found
+        paths = Paths(self.prospects, rows, self.on_rays)
+        if core := self._core_among(paths.strict_cycle(), budget):
+            return core
         growing = None
         for turn, strain in enumerate(self.guesses(rows, budget)):
             if not isinstance(strain, np.ndarray):
                 return strain
+            chains = rows[:0] if turn else paths.against_every_utility(self.tastes, budget)
+            if core := self._core_among(chains, budget):
+                return core
             growing = growing or self._growing(rows[np.argsort(-strain, kind="stable")], budget)
             until = budget.spent + _FIRST_TURN * 3**turn
             while budget.spent < until:
                 if (outcome := next(growing)) is not None:
                     return outcome
         raise AssertionError("the guesses never end")
+
+    def _core_among(self, suspects: Array, budget: Budget) -> Core | None:
+        with suppress(Exhausted):
+            soon = budget.within(3 * _FIRST_TURN)
+            if suspects.size and isinstance(found := self.by_engine(suspects, soon), Core):
+                return found
+        return None
 
     @cached_property
     def on_rays(self) -> Array | None:
