@@ -91,7 +91,7 @@ class Checking:
         require_answerable(family.design, self.request.range_of, self.request.implies)
         result = check(family, self.time_limit)
         result.request = replace(self.request, ranges=True)
-        result.full_record()
+        result.full_record()  # the evidence first, while there is time
         self._save_data([result])
         self._print(result)
         more = [power_section(self._power(family, executor))] if self.power else []
@@ -117,7 +117,7 @@ class Checking:
             click.echo(printable(note), err=True)
         if self.as_json and (count := len(study.unanswered)):
             click.echo(f"No verdict for {count:,} with no answer to check.", err=True)
-        treatments = arms and compare_arms(arms, [r.record() for r in results], self.seed)
+        treatments = compare_arms(arms, [r.record() for r in results], self.seed) if arms else None
         if self.as_json and treatments:
             click.echo(json.dumps({"compare": treatment_data(treatments)}))
         if not self.as_json or self.html or self.latex:
@@ -146,15 +146,12 @@ class Checking:
         random = self._power(results, executor, is_charted) if self.power else None
         record = replace(results.record(random), treatments=treatments)
         sections = study_outline(record)
+        if len(results) == 1:
+            sections = _untold(sections, results[0]) + sections[-1:] * self.power
         if not self.as_json:
             _echo(sections, after=True)
         if len(results) == 1:
-            reading = (
-                [Section("How the table was read", notes)]
-                if (notes := results.study.reading.notes)
-                else []
-            )
-            self._save_result(results[0], reading + sections[-1:] * self.power)
+            self._save_result(results[0], sections)
             return
         if self.latex:
             write_file(self.latex, outline_latex(sections))
@@ -213,6 +210,13 @@ class Checking:
             given |= {"samples": self.power and self.samples, "seed": self.seed}
         run = run_section(files=names, **given, time_limit=self.time_limit)
         write_file(str(self.html), page(names[bool(self.tables)], [*sections, run]))
+
+
+def _untold(summary: list[Section], alone: Result) -> list[Section]:
+    """What the summary's remarks and assumptions add to the only subject's own report."""
+    told = [part for section in alone.outline() for part in section.parts]
+    notes = [p for each in summary[:2] for p in each.parts if isinstance(p, str) and p not in told]
+    return [Section("Notes on the table", notes)] if notes else []
 
 
 def _echo(sections: list[Section], after: bool) -> None:

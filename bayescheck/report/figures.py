@@ -23,13 +23,13 @@ class Mark(NamedTuple):
     y: float
     low: float | None = None
     high: float | None = None
-    count: int = 1
+    times: int = 1
     name: str = ""
 
 
 @dataclass(frozen=True)
 class Series:
-    """A `rule` is dashed, a `cloud` has areas that show counts, and `landmarks` show their names.
+    """A `rule` is dashed, a `cloud` has areas that show `times`, and `landmarks` show their names.
 
     `style` numbers the colour and the marker.
     """

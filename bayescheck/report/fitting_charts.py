@@ -16,7 +16,7 @@ def posterior_chart(fit: GretherRecord) -> Chart:
     if not fit.overall.curve:
         raise InputError("a choice against one lottery gives no belief to plot.")
     about, is_belief = words.hypothesis(fit), fit.kind == BELIEFS
-    cloud = [Mark(bayes, answer, count=count) for bayes, answer, count in fit.cloud]
+    cloud = [Mark(bayes, answer, times=count) for bayes, answer, count in fit.cloud]
     rule = [(0, 0), (1, 1)] if is_belief else [(0, 0), (0.5, 0), (0.5, 1), (1, 1)]
     series = [Series("cloud", "answers (area shows how many)", cloud)] * bool(cloud)
     series.append(Series("rule", "Bayes' rule", [Mark(x, y) for x, y in rule]))

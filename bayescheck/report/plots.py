@@ -23,7 +23,7 @@ def plot_drawing(drawing: Drawing, ax: "Axes | None" = None) -> "Axes":
     from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
     from matplotlib.path import Path
 
-    centred = _PLAIN | {"ha": "center", "va": "center", "size": 9}
+    centred: dict[str, Any] = _PLAIN | {"ha": "center", "va": "center", "size": 9}
     for arrow in drawing.arrows:
         ax.add_patch(
             FancyArrowPatch(
@@ -85,17 +85,20 @@ def picture(charts: Sequence[Chart], form: str) -> bytes:
 
 
 def _plot_series(series: Series, ax: "Axes") -> None:
-    x, y, low, high, counts = ([mark[k] for mark in series.marks] for k in range(5))
+    x, y = [mark.x for mark in series.marks], [mark.y for mark in series.marks]
+    spans: Any = [(m.x, m.y, m.low, m.high) for m in series.marks if m.low is not None]
+    across, up, low, high = ([span[k] for span in spans] for k in range(4))
     look: dict[str, Any] = {"color": series.colour, "label": printable(series.label)}
     marker = _MARKERS[series.style % len(_MARKERS)]
     match series.kind:
         case "bars":
             ax.bar(x, y, BAR, hatch="///" * series.style, ec="white", lw=0, **look)
         case "spans":
-            ax.hlines(y, low, high, lw=8, zorder=0.5, **look)
+            ax.hlines(up, low, high, lw=8, zorder=0.5, **look)
         case "rule":
             ax.plot(x, y, "--", lw=1, **look)
         case "cloud":
+            counts = [mark.times for mark in series.marks]
             most = max(*counts, 8)
             ax.scatter(x, y, [1 + 90 * count / most for count in counts], lw=0, **look)
         case "dots":
@@ -104,8 +107,7 @@ def _plot_series(series: Series, ax: "Axes") -> None:
             ax.scatter(x, y, size, marker=marker, alpha=alpha, lw=0, zorder=layer, **look)
         case "line":
             ax.plot(x, y, marker=marker, ms=4.5, lw=1.2, **look)
-            if spans := [(m.x, m.low, m.high) for m in series.marks if m.low is not None]:
-                ax.vlines(*zip(*spans, strict=True), color=series.colour, lw=1.2)
+            ax.vlines(across, low, high, color=series.colour, lw=1.2)
         case "landmarks":
             ax.scatter(x, y, 160, marker="+", lw=0.7, **look)
             for mark in series.marks:

@@ -54,12 +54,12 @@ class Frame:
             spots = dict.fromkeys((2 * round(x / 2), 2 * round(y / 2)) for x, y in places)
             yield Shape("dots", "".join(_marker(series.style, *spot, 1.6) for spot in spots))
             return
-        most = max([8, *(mark.count for mark in marks)])
+        most = max([8, *(mark.times for mark in marks)])
         for mark, (x, y) in zip(marks, places, strict=True):
             if kind == "bars" and mark.y:
                 yield _bar(series, self._corners(mark), mark.name)
             elif kind == "cloud":
-                yield Shape("solid", _marker(0, x, y, 0.6 * math.sqrt(1 + 90 * mark.count / most)))
+                yield Shape("solid", _marker(0, x, y, 0.6 * math.sqrt(1 + 90 * mark.times / most)))
             elif kind == "landmarks":
                 yield _cross(x, y)
             elif kind in ("dots", "line"):

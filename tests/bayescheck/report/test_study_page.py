@@ -41,7 +41,7 @@ def folder(tmp_path_factory):
 
 def page_of(folder, *options, tables=("t.csv",)):
     files = [folder / name for name in ("d.toml", *tables)]
-    run("check", *files, "--html", folder / "r.html", "--samples", 20, *options)
+    run("check", *files, "--html", folder / "r.html", "--samples", 20, "--jobs", 1, *options)
     return (folder / "r.html").read_text(encoding="utf-8")
 
 
@@ -100,6 +100,13 @@ def test_of_very_many_answers_those_at_fault_are_kept(folder, monkeypatch):
         name: slips for name, slips in SLIPS.items() if slips
     }
     assert "c" not in set(answers.subject)
+
+
+def test_the_only_subject_s_report_says_everything_once(folder):
+    (folder / "w.csv").write_text("subject,given,event,probability\nz,red,A,70%\ny,red,A,\n")
+    printed = run("check", folder / "d.toml", folder / "w.csv").output
+    for report in printed, page_of(folder, tables=["w.csv"]):
+        assert report.count("Known odds") == report.count("with no answer to check: y") == 1
 
 
 _VISIT = """
