@@ -2,8 +2,8 @@
 
 python benchmarks/edge.py [--seed N] [--each N] [--limit SECONDS] [--cache FILE]
 
-The noise in each kind of family is set so that about half are violated. Times are processor time,
-and SCIP's leave out building its model. Whoever reaches the limit is charged the limit.
+The noise in each kind of family is set so that its verdict could go either way. Times are processor
+time, and SCIP's leave out building its model. A time-out is charged the limit.
 """
 
 import argparse
@@ -47,7 +47,7 @@ def run(edge, seed, limit, cache):
     family = noisy_agent(edge, seed)
     started = time.process_time()
     result = bayescheck.check(family, time_limit=limit)
-    ours = limit if result.verdict == "undecided" else time.process_time() - started
+    ours = limit if result.verdict == "undecided" else min(limit, time.process_time() - started)
     verified = bool(bayescheck.verify_proof(family, result.proof))
     key = f"{edge} {edge.noise} {seed} {limit} {fingerprint(family)}"
     if key not in cache:
@@ -72,7 +72,7 @@ def report(runs):
     groups["SCIP answers, after 0.5 s"] = [r for r in groups["SCIP answers"] if r.peer > 0.5]
     header = ("Families", "Count", "Violated", "bayescheck", "SCIP", "Ratio")
     print_table(
-        (*header, "We are undecided", "SCIP is", "We lose"),
+        (*header, "We are undecided", "SCIP times out", "We lose"),
         [summary(name, group) for name, group in groups.items() if group],
     )
     losses = [r for r in runs if r.ours > r.peer]

@@ -23,7 +23,7 @@ class Edge:
         return f"{size} {self.utility}{' lotteries' * self.lotteries}"
 
 
-# With this much noise, about half of each kind are violated.
+# With this much noise, a family's verdict could go either way.
 EDGES = (
     Edge(3, 20, 20, "increasing", 0.5),
     Edge(4, 20, 20, "concave", 0.45),

@@ -96,7 +96,7 @@ def evidence(
     `noise` is the record of the tests for noise, if they were made.
     """
     named = {name: part for each in theories for name, part in each.proof["theories"].items()}
-    document = _heading(family, group, bool(named)) | {"verdict": verdict}
+    document: dict[str, Any] = _heading(family, group, bool(named)) | {"verdict": verdict}
     if representation is not None:
         parts = ("utility", "prior", "posteriors")
         document["representation"] = _exactly({key: getattr(representation, key) for key in parts})

@@ -6,7 +6,8 @@ W is taken at the relaxation's analytic centre and depth is measured in Dikin's 
 makes the choice blind to scale: a state with a millionth of the mass counts if the rows turn on it.
 
 The candidates are the forms that occur in the rows, since a proof often turns on exactly where one
-of those is zero, and the deepest of all forms through the centre, which is an eigenvector.
+of those is zero, and the deepest of all forms through the centre, which is an eigenvector. With
+several blocks, the odds of two states in one block are candidates too.
 """
 
 from dataclasses import dataclass

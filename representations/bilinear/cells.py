@@ -145,7 +145,7 @@ class Frame:
         found, tensor = [], self.system.tensor
         sides = zip((tensor.transpose(0, 2, 1), tensor), self.system.cones, self.axes, strict=True)
         for lines, cone, axes in sides:
-            rows, places = ((lines > 0).any(axis=2) & (lines < 0).any(axis=2)).nonzero()
+            rows, places = np.nonzero((lines > 0).any(axis=2) & (lines < 0).any(axis=2))
             i, j = np.triu_indices(len(axes) if len(axes) <= _MOST_AXES else 0, 1)
             differences = cone.forms[axes[i]] - cone.forms[axes[j]]
             forms = primitive(np.concatenate([lines[rows, places], differences]))

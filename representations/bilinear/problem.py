@@ -117,11 +117,6 @@ class BilinearProblem(ABC, Generic[Found]):
         """A much smaller problem around some of these rows, whose refutation refutes this one."""
         return None
 
-    @property
-    def is_generic(self) -> bool:
-        """Whether the rows have many distinct entries, so that few of their forms coincide."""
-        return False
-
     def by_block(self, rows: Array, matrices: Array, bases: Array) -> Array:
         """Each row's matrix, after the transpose of its own block's basis is applied."""
         if len(self.blocks) == 1:

@@ -348,10 +348,6 @@ class Problem(bilinear.BilinearProblem[Solution]):
         own = spread(self.rows[events == event], 8 * int(sizes[event]) * tastes)
         return replace(self, rows=own, blocks=(event,), conditions=())
 
-    @property
-    def is_generic(self) -> bool:
-        return len(self.family.denominators) > 2 * len(self.family.outcomes)
-
 
 @lru_cache(maxsize=256)
 def _narrowed(cone: Cone, *masks: bytes) -> Cone:
