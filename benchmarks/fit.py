@@ -1,4 +1,4 @@
-"""The speed and the error rates of `fit`: python benchmarks/fit.py [speed | rates] [SHARED]
+"""The speed and the error rates of `fit`: python benchmarks/fit.py [speed|rates|types] [SHARED]
 
 With SHARED, the speed table also times the whole command on the data of Kong, Wang and Wang (2024).
 All other data are simulated.
@@ -20,7 +20,7 @@ from bayescheck.fitting.pooled import contrasts, pool
 from bayescheck.fitting.sample import Sample
 from bayescheck.fitting.types import TypeFinder
 from bayescheck.fitting.weights import own_weights, pooled_weights
-from bayescheck.report.fitting_words import finding
+from bayescheck.report.fitting_words import finding, weights_in_words
 from representations.exact.threads import one_thread
 
 ROOT = Path(__file__).parent.parent
@@ -28,23 +28,27 @@ ROOT = Path(__file__).parent.parent
 QUESTIONS = np.array(
     list(product(logit([0.1, 0.25, 0.4, 0.5, 0.7, 0.85]), np.log([0.15, 0.4, 0.7, 1.6, 3, 8])))
 )
-RUNS, RUNS_WITH_TYPES = 1000, 200
+RUNS, RUNS_WITH_TYPES = 1000, 50
 
 
-def simulated(random, kind, weights, answers, noise=0.6, step=0.01, slips=None):
+def simulated(random, kind, weights, answers, noise=0.6, step=0.01, slips=None, lapses=0):
     """Each row of `weights` is a subject's. Choices have logit noise, or else `slips`."""
     family = np.repeat(np.arange(len(weights)), answers)
     x = QUESTIONS[random.integers(len(QUESTIONS), size=len(family))]
     index = (x * np.asarray(weights)[family]).sum(axis=1)
+    noise = np.broadcast_to(noise, len(weights))[family]
     if kind == "beliefs":
         stated = np.round(expit(index + noise * random.normal(size=len(x))) / step) * step
+        if lapses:
+            at_random = np.round(random.random(len(x)) / step) * step
+            stated = np.where(random.random(len(x)) < lapses, at_random, stated)
         low, high = np.maximum(stated - step / 2, 0), np.minimum(stated + step / 2, 1)
     else:
         chance = expit(index / noise) if slips is None else 0.5 + (0.5 - slips) * np.sign(index)
         low = 0.5 * (random.random(len(x)) < chance)
         high, stated = low + 0.5, np.full(len(x), np.nan)
     x = np.column_stack([np.ones(len(x)), x])
-    return Sample(kind, family, family, x, low, high, stated, np.isnan(stated))
+    return Sample(kind, family, family, x, low, high, stated, np.isnan(stated), np.full(len(x), 2))
 
 
 def statsmodels_loop(sample):
@@ -90,7 +94,7 @@ def covers(found, truth):
     return None if found is None or found.low is None else found.low <= truth <= found.high
 
 
-def rates():
+def rates(with_types):
     random = np.random.default_rng(1)
 
     def varied(count, mean=0.7):
@@ -100,10 +104,16 @@ def rates():
         found = pooled_weights(simulated(random, kind, weights, answers, **more), 0.95)[0]
         return [covers(getattr(found, name), truth)]
 
-    def headline(kind, **more):
+    def weights_alone(kind, **more):
         weights = pooled_weights(simulated(random, kind, same, 20, **more), 0.95)[0]
         fit = SimpleNamespace(kind=kind, confidence=0.95, hypothesis="A")
-        return [finding(fit, weights).startswith("no departure")]
+        return [weights_in_words(fit, weights).startswith("no departure")]
+
+    def headline(kind, **more):
+        sample = simulated(random, kind, same, 20, **more)
+        found = pool(sample, TypeFinder(sample, 0.95, random).named(), 0.01, 0.95)[0]
+        said = finding(SimpleNamespace(kind=kind, confidence=0.95, hypothesis="A"), found)
+        return [said.startswith("no departure") and "not all" not in said]
 
     def own(kind, name, truth):
         found = own_weights(simulated(random, kind, [(0.7, 0.7)] * 10, 20), 0.95)
@@ -156,9 +166,9 @@ def rates():
         "The same, with slips at a constant 15%": lambda: pooled(
             "choices", same, "weight_ratio", 1, slips=0.15
         ),
-        "The finding accuses no Bayesians: beliefs": lambda: headline("beliefs"),
-        "The same, choices with logit noise": lambda: headline("choices"),
-        "The same, choices with constant slips": lambda: headline("choices", slips=0.15),
+        "The weights accuse no Bayesians: beliefs": lambda: weights_alone("beliefs"),
+        "The same, choices with logit noise": lambda: weights_alone("choices"),
+        "The same, choices with constant slips": lambda: weights_alone("choices", slips=0.15),
         "Own signal weight, beliefs": lambda: own("beliefs", "signal_weight", 0.7),
         "Own signal weight, choices": lambda: own("choices", "signal_weight", 0.7 / 0.6),
         "No difference in a weight, unpaired arms of 30": lambda: arms(
@@ -169,6 +179,11 @@ def rates():
         "No difference in mean error, choices": lambda: arms("choices", low, high, "mean_error"),
     }
     slow = {
+        "The whole finding accuses no Bayesians, each with their own σ": lambda: headline(
+            "beliefs", noise=random.lognormal(-0.7, 0.7, 100)
+        ),
+        "The same, with 10% lapses": lambda: headline("beliefs", noise=0.3, lapses=0.1),
+        "The same, with logit choices": lambda: headline("choices"),
         "Named shares, 80 subjects, beliefs": lambda: shares("beliefs"),
         "The same, choices": lambda: shares("choices"),
         "No difference in the Bayesian share, unpaired": lambda: arms(
@@ -184,7 +199,9 @@ def rates():
     }
     rows = []
     with one_thread(10_000):
-        for runs, group in ((RUNS, cases), (RUNS_WITH_TYPES, slow), (30, slowest)):
+        for runs, group in (
+            [(RUNS_WITH_TYPES, slow), (20, slowest)] if with_types else [(RUNS, cases)]
+        ):
             for name, case in group.items():
                 hits = [hit for _ in range(runs) for hit in case() if hit is not None]
                 rows.append((name.strip(), f"{np.mean(hits):.1%}", f"{len(hits):,}"))
@@ -192,8 +209,10 @@ def rates():
 
 
 if __name__ == "__main__":
-    parts = {"speed", "rates"} & set(sys.argv[1:]) or {"speed", "rates"}
+    parts = {"speed", "rates", "types"} & set(sys.argv[1:]) or {"speed", "rates", "types"}
     if "speed" in parts:
         speed(next((each for each in sys.argv[1:] if each not in parts), None))
     if "rates" in parts:
-        rates()
+        rates(with_types=False)
+    if "types" in parts:
+        rates(with_types=True)

@@ -23,7 +23,7 @@ from bayescheck.fitting.weights import own_weights
 from bayescheck.records.fitting import (
     BELIEFS,
     CHOICES,
-    Comparison,
+    ArmFits,
     GretherRecord,
     SubjectFit,
     Weights,
@@ -118,9 +118,8 @@ def fit(
     types, level = read_options(types, use, confidence)
     seed, arms = seed_number(seed), None if compare is None else Arms.of(study, compare)
     whose = arms.person_column if arms else person_column(study.by)
-    person = np.unique([each.group[whose] if whose else "" for each in study], return_inverse=True)[
-        1
-    ]
+    labels = [each.group[whose] if whose else "" for each in study]
+    person = np.unique(labels, return_inverse=True)[1]
     sample, hypothesis, set_apart = sample_of(study, person, use)
     clip = min(float(study[0].design.assumptions.rounding) or _CLIP, _CLIP)
     parts = {} if arms is None else _parted(sample, arms)
@@ -138,14 +137,14 @@ def fit(
                 progress(next(steps), total)
 
         step()
-        named = finder.named() if finder else None
-        overall = pool(sample, named, clip, level)[0]
-        step()
         tried = []
         for count in counts if finder else ():
             tried.append(finder.free(count))  # type: ignore[union-attr]
             step()
         chosen = min(tried, key=lambda typed: typed.mixture.bic, default=None)
+        named = finder.named(len(chosen.mixture.types)) if finder and chosen else None
+        overall = pool(sample, named, clip, level)[0]
+        step()
         records, estimates = {}, {}
         for name, part in parts.items():
             own = TypeFinder(part.finite, level, generator(seed)).named() if finder else None
@@ -161,12 +160,13 @@ def fit(
         seed,
         whose,
         set_apart,
+        len(study.unanswered),
         tuple(study.reading.notes),
         overall,
         chosen.mixture if chosen else None,
         tuple(typed.mixture for typed in tried),
         subjects,
-        Comparison(arms.column, records, contrasts(estimates, people)) if arms else None,
+        ArmFits(arms.column, records, contrasts(estimates, people)) if arms else None,
         cloud(sample),
         not np.isnan(sample.stated).any(),
     )

@@ -7,9 +7,17 @@ import numpy as np
 from axioms.support.arrays import Array
 from bayescheck.fitting.sample import Sample
 from bayescheck.fitting.types import Typed
-from bayescheck.fitting.weights import clusters, estimate_of, extremes, known, pooled_weights
+from bayescheck.fitting.weights import (
+    clusters,
+    estimate_of,
+    extremes,
+    known,
+    lapses,
+    may_be_noise,
+    pooled_weights,
+)
 from bayescheck.records.fitting import CHOICES, Contrast, Estimate, Point, Pooled
-from representations.inference.sandwich import Clustered, difference
+from representations.inference.sandwich import NO_ERROR, Clustered, difference
 from representations.inference.two_samples import holm
 
 _BINS = 20  # of the Bayesian posterior, if it takes more values than that
@@ -28,8 +36,10 @@ def pool(
         len(sizes),
         sample.people,
         weights,
+        lapses(sample.finite, weights, confidence),
+        may_be_noise(sample.finite, weights, confidence),
         extremes(sample, clip, confidence),
-        _within(estimates["mean_error"], 100),
+        estimate_of(estimates["mean_error"].within(0, 100)),
         named.mixture if named else None,
         _curve(sample, labels, confidence),
     )
@@ -42,7 +52,7 @@ def contrasts(
     """Each arm less each earlier one. A quantity's p-values are corrected for the pairs of arms."""
     gaps = {
         (first, second): {
-            name: Estimate(value, *map(known, rest))
+            name: Estimate(value, *(() if rest[2] - rest[1] < NO_ERROR else map(known, rest)))
             for name, own in estimates[first].items()
             if name in estimates[second]
             for value, *rest in [difference(own, estimates[second][name])]
@@ -94,10 +104,5 @@ def _curve(sample: Sample, labels: Array, confidence: float) -> tuple[Point, ...
     for each in np.unique(bins):
         own = np.flatnonzero(bins == each)
         mean = Clustered.mean(answers[own], np.ones(len(own)), labels[own], confidence)
-        points.append(Point(float(bayes[own].mean()), _within(mean, 1), len(own)))
+        points.append(Point(float(bayes[own].mean()), estimate_of(mean.within(0, 1)), len(own)))
     return tuple(points)
-
-
-def _within(found: Clustered, most: float) -> Estimate:
-    low, high = np.clip([found.low, found.high], 0, most)
-    return estimate_of(found)._replace(low=known(low), high=known(high))

@@ -15,7 +15,8 @@ from bayescheck.records.fitting import BELIEFS, CHOICES
 from bayescheck.subjects.odds import belief_of, odds_of
 from bayescheck.subjects.study import Study
 from bayescheck.subjects.subject import Reply
-from representations.inference.likelihoods import Intervals, Observations, Signs
+from representations.inference.given_types import GivenTypes, given_types
+from representations.inference.likelihoods import LEAST_SIGMA, Intervals, Observations, Signs
 
 # Why an answer is set apart, and what to say if that leaves none.
 _REFUSALS = {
@@ -38,6 +39,7 @@ _REFUSALS = {
     "other_kind": "there are no answers of the kind asked for.",
 }
 _REASONS = (None, *_REFUSALS)
+_PAST_A_TIE = 4 * LEAST_SIGMA  # in log-odds
 _STATED, _LIST, _CHOICE = range(3)
 
 
@@ -46,7 +48,8 @@ class Sample:
     """A row for each answer, in the order of the families, which `family` numbers.
 
     `x` is 1, the prior log-odds and the log likelihood ratio. The answer puts the chance of the
-    hypothesis between `low` and `high`; `stated` is NaN unless it was stated.
+    hypothesis between `low` and `high`; `stated` is NaN unless it was stated. An answer that was
+    not is one of so many `options`.
     """
 
     kind: str
@@ -57,6 +60,7 @@ class Sample:
     high: Array
     stated: Array
     is_choice: Array
+    options: Array
 
     def __len__(self) -> int:
         return len(self.family)
@@ -76,6 +80,12 @@ class Sample:
         if self.kind == CHOICES:
             return Signs(np.where(self.high == 1, 1.0, -1.0))
         return Intervals(logit(self.low), logit(self.high))
+
+    @cached_property
+    def at_random(self) -> Array:
+        """Each answer's log-likelihood if it was picked uniformly; unrounded, as log-odds."""
+        width = np.where(self.high > self.low, self.high - self.low, self.low * (1 - self.low))
+        return np.log(np.where(np.isnan(self.stated), 1 / self.options, width))
 
     @cached_property
     def families(self) -> tuple[Array, Array, Array]:
@@ -99,6 +109,24 @@ class Sample:
             return 100.0 * (outside > 0)
         return 100 * np.where(np.isnan(self.stated), outside, np.abs(self.stated - self.posterior))
 
+    @cached_property
+    def place(self) -> Array:
+        """Each answer's family, numbered from 0 among those that have an answer."""
+        return np.repeat(np.arange(len(self.families[0])), self.families[2])
+
+    def of_types(self, weights: Array) -> GivenTypes:
+        """The families' shares of types whose bias and weights are these rows.
+
+        A Bayesian whose belief lies just between two answers may always give the same one. So each
+        of the two reaches a little past it, and costs a Bayesian without noise nothing.
+        """
+        observed = self.observed
+        if isinstance(observed, Intervals):
+            is_at = (np.abs(end - self.posterior) < 1e-9 for end in (self.low, self.high))
+            below, above = (_PAST_A_TIE * each * (self.low < self.high) for each in is_at)
+            observed = Intervals(observed.low - below, observed.high + above)
+        return given_types(observed, self.x, self.at_random, self.place, weights)
+
 
 def sample_of(
     study: Study, person: Array, kind: str | None
@@ -117,7 +145,7 @@ def sample_of(
     )
     names: dict[int, set[str]] = {1: set(), -1: set()}
     table = np.array([_row(reply, names) for reply in given[first]])[codes]
-    reason, form, side, prior, ratio, low, high, stated = table.T
+    reason, form, side, prior, ratio, low, high, stated, options = table.T
 
     # Choices against lotteries of several chances are price lists, taken a rung at a time.
     is_choice = (reason == 0) & (form == _CHOICE)
@@ -140,6 +168,7 @@ def sample_of(
         np.where(is_turned, 1 - low, high),
         np.where(is_turned, 1 - stated, stated),
         is_choice,
+        options,
     )[kept]
     apart = Counter(str(_REASONS[int(code)]) for code in reason[~kept].tolist())
     apart["certain"] = len(sample) - len(sample.finite)
@@ -186,6 +215,7 @@ def _row(reply: Reply, names: dict[int, set[str]]) -> tuple[float, ...]:
                 low,
                 high,
                 math.nan if stated is None else float(stated),
+                len(reply.question.acts),
             )
         reason = "no_belief"
-    return (_code(reason), *[0] * 7)
+    return (_code(reason), *[0] * 8)

@@ -12,14 +12,17 @@ from axioms.support.errors import InputError
 from bayescheck.fitting.sample import Sample
 from bayescheck.fitting.weights import MOST_ERROR, estimate_of, known
 from bayescheck.records.fitting import BELIEFS, NAMED, Estimate, Mixture, Type
-from representations.inference.likelihoods import Intervals
-from representations.inference.mixtures import Types, share_intervals
-from representations.inference.normal_types import LEAST_SIGMA, NormalTypes
+from representations.inference.given_types import GivenTypes
+from representations.inference.likelihoods import LEAST_SIGMA, Intervals
+from representations.inference.mixtures import Maximum, Types, share_intervals
+from representations.inference.normal_types import NormalTypes
 from representations.inference.sandwich import Clustered
 from representations.inference.sign_types import SignTypes
 
 _NAMED = np.array(list(NAMED.values()), dtype=float)
-_NO_NOISE = 5 * LEAST_SIGMA  # there the likelihood is nearly flat, and its curvature says little
+_BETTER = 10  # a gap in BIC that is commonly read as very strong evidence
+NO_NOISE = 5 * LEAST_SIGMA  # there the likelihood is nearly flat, and its curvature says little
+Numbers = tuple[Estimate | None, Estimate | None, Estimate | None]
 
 
 class Typed(NamedTuple):
@@ -38,7 +41,7 @@ class TypeFinder:
         self.person, self.confidence = sample.person[starts], confidence
         if sample.people == 1:
             self.person = -1 - sample.family[starts]
-        subject, x = np.repeat(np.arange(len(sizes)), sizes), sample.x[:, 1:]
+        subject, x = sample.place, sample.x[:, 1:]
         self.varies = np.abs(x).max(axis=0) > 1e-9  # a weight on what is always 0 does nothing
         self.model: NormalTypes | SignTypes
         if isinstance(sample.observed, Intervals):
@@ -52,15 +55,42 @@ class TypeFinder:
         if isinstance(self.model, SignTypes):
             self.most = min(self.most, len(self.model.weights))
         self.found: list[Types] = []
-        self.answers = len(sample)
+        self.sample = sample
 
-    def named(self) -> Typed:
-        """Named types that these questions do not tell apart count as one."""
-        distinct = np.unique(self.named_as)
-        found = self.model.fixed(
-            distinct if isinstance(self.model, SignTypes) else _NAMED[distinct]
-        )
-        return self._typed(found, np.arange(len(distinct)), distinct.tolist(), is_free=False)
+    def named(self, rivals: int = 0) -> Typed:
+        """Named types that these questions do not tell apart count as one.
+
+        They are outdone if adding so many free types, with the same noise, fits far better.
+        """
+        rules, first = np.unique(self.named_as, return_index=True)
+        found, penalty = self._given(_NAMED[first]), math.log(len(self.sample))
+        maximum, value = found.maximum, found.maximum.log_likelihood
+        is_sign = isinstance(self.model, SignTypes)
+        numbers: list[Numbers] = [
+            (Estimate(prior), Estimate(signal), None if is_sign or not share else Estimate(sigma))
+            for (prior, signal), share, sigma in zip(
+                _NAMED[first].tolist(), maximum.shares, found.sigma.tolist(), strict=True
+            )
+        ]
+        size = len(rules) + found.levels - 1
+        typed = self._typed(maximum, np.arange(len(rules)), rules.tolist(), numbers, size)
+        mixture = typed.mixture
+        if isinstance(self.model, SignTypes):
+            wrong, right = (
+                (maximum.chances * each[:, rules]).sum(axis=1)
+                for each in (self.model.wrong, self.model.right)
+            )
+            mixture = _with_rules(mixture, self.model, rules)
+            if (total := (wrong + right).sum()) >= 1:
+                rate = wrong.sum() / total
+                parts = (wrong - rate * (wrong + right)) / total
+                typed.estimates["error_rate"] = self._rate(rate, parts)
+                mixture = replace(mixture, error_rate=estimate_of(typed.estimates["error_rate"]))
+        if rivals:
+            weights = np.nan_to_num(self.found[rivals - 1].weights)
+            gain = self._given(np.vstack([_NAMED[first], weights])).maximum.log_likelihood - value
+            mixture = replace(mixture, is_outdone=2 * gain > _BETTER + 3 * rivals * penalty)
+        return typed._replace(mixture=mixture)
 
     def free(self, count: int) -> Typed:
         if count > self.most:
@@ -72,10 +102,24 @@ class TypeFinder:
         gaps = np.nansum((found.weights - 1) ** 2, axis=1)
         order = np.lexsort((found.noise, gaps, found.maximum.shares == 0))
         rules = [-1] * count if found.rules is None else found.rules.tolist()
-        return self._typed(found, order, rules, is_free=True)
+        maximum, numbers = found.maximum, [self._numbers(found, k) for k in range(count)]
+        typed = self._typed(maximum, order, rules, numbers, found.size)
+        if not isinstance(self.model, SignTypes):
+            return typed
+        slope = expit(maximum.parameters[0]) * expit(-maximum.parameters[0]) / 2
+        rate = estimate_of(self._rate(found.noise[0], maximum.influence[:, 0] * slope))
+        mixture = _with_rules(typed.mixture, self.model, np.array(rules)[order])
+        return typed._replace(
+            mixture=replace(mixture, error_rate=rate, is_exhaustive=found.is_exhaustive)
+        )
 
-    def _typed(self, found: Types, order: Array, rules: list[int], is_free: bool) -> Typed:
-        maximum, count = found.maximum, len(order)
+    def _given(self, weights: Array) -> GivenTypes:
+        return self.sample.of_types(np.insert(weights, 0, 0, axis=1))  # types have no bias
+
+    def _typed(
+        self, maximum: Maximum, order: Array, rules: list[int], numbers: list[Numbers], size: int
+    ) -> Typed:
+        count = len(order)
         chances, intervals = maximum.chances[:, order], share_intervals(maximum, self.confidence)
         members = np.bincount(chances.argmax(axis=1), minlength=count).tolist()
         types, estimates = [], {}
@@ -84,53 +128,41 @@ class TypeFinder:
             # The wider ends: one interval allows for the types being estimated and for clusters,
             # and the other holds near 0 and 1.
             low, high = np.fmin(share.low, intervals[k, 0]), np.fmax(share.high, intervals[k, 1])
-            share = replace(share, low=max(low, 0), high=min(high, 1))
+            share = replace(share, low=low, high=high).within(0, 1)
             names = tuple(n for n, r in zip(NAMED, self.named_as, strict=True) if r == rules[k])
-            each = Type(names, estimate_of(share), *self._numbers(found, k, is_free), subjects)
+            prior, signal, sigma = numbers[k]
+            each = Type(names, estimate_of(share), prior, signal, sigma, subjects)
             types.append(each)
             estimates[f"share_{each.name}"] = share
         value = maximum.log_likelihood
-        bic = found.size * math.log(self.answers) - 2 * value
-        mixture = Mixture(tuple(types), value, found.size, bic)
-        if isinstance(self.model, SignTypes):
-            slope = expit(maximum.parameters[0]) * expit(-maximum.parameters[0]) / 2
-            rate = self._clustered(found.noise[0], maximum.influence[:, 0] * slope)
-            estimates["error_rate"] = replace(rate, low=max(rate.low, 0), high=min(rate.high, 0.5))
-            mixture = _with_rules(mixture, self.model, np.array(rules)[order])
-            mixture = replace(
-                mixture,
-                error_rate=estimate_of(estimates["error_rate"]),
-                is_exhaustive=found.is_exhaustive,
-            )
-        return Typed(mixture, chances, estimates)
+        bic = size * math.log(len(self.sample)) - 2 * value
+        return Typed(Mixture(tuple(types), value, size, bic), chances, estimates)
+
+    def _rate(self, value: float, influence: Array) -> Clustered:
+        return self._clustered(value, influence).within(0, 0.5)
 
     def _clustered(self, value: float, influence: Array) -> Clustered:
         return Clustered.of(float(value), influence, self.person, self.confidence)
 
-    def _numbers(
-        self, found: Types, k: int, is_free: bool
-    ) -> tuple[Estimate | None, Estimate | None, Estimate | None]:
-        """Type k's two weights and its sigma."""
+    def _numbers(self, found: Types, k: int) -> Numbers:
+        """A free type's two weights and its sigma."""
         (prior, signal), sigma = found.weights[k].tolist(), float(found.noise[k])
         if isinstance(self.model, SignTypes):
-            shown = self.varies | (not is_free)
             return (
-                Estimate(prior) if shown[0] else None,
-                Estimate(signal) if shown[1] else None,
+                Estimate(prior) if self.varies[0] else None,
+                Estimate(signal) if self.varies[1] else None,
                 None,
             )
 
         def number(value: float, error: float) -> Estimate | None:
             if not found.maximum.shares[k] or math.isnan(value):
                 return None
-            if sigma < _NO_NOISE:
+            if sigma < NO_NOISE:
                 return Estimate(value)
             return Estimate(value, known(error)) if error <= MOST_ERROR[BELIEFS] else None
 
-        noise = number(sigma, found.errors[k, 2])
-        if not is_free:
-            return Estimate(prior), Estimate(signal), noise
-        return number(prior, found.errors[k, 0]), number(signal, found.errors[k, 1]), noise
+        errors = found.errors[k].tolist()
+        return number(prior, errors[0]), number(signal, errors[1]), number(sigma, errors[2])
 
 
 def _with_rules(mixture: Mixture, model: SignTypes, rules: Array) -> Mixture:

@@ -7,19 +7,33 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import chdtri, stdtrit
 
 from axioms.support.arrays import Array
 from bayescheck.fitting.sample import Sample
-from bayescheck.records.fitting import BAYES, BELIEFS, CHOICES, NAMED, Estimate, Extremes, Weights
-from representations.inference.likelihoods import Signs
+from bayescheck.records.fitting import (
+    BAYES,
+    BELIEFS,
+    CHOICES,
+    NAMED,
+    Estimate,
+    Extremes,
+    Lapses,
+    Weights,
+)
+from representations.inference.lapses import regress_with_lapses
+from representations.inference.likelihoods import Intervals, Signs
 from representations.inference.regression import EXACT, FITTED, Regressions, influence, regress
-from representations.inference.sandwich import Clustered, fieller
+from representations.inference.sandwich import NO_ERROR, Clustered, fieller, two_sided
 
 IMPRECISE = "imprecise"
 # A weight on beliefs with a larger standard error could as well be -1 as 3. A logit's weights are
 # about 2 at the error rates seen in the laboratory, and a few dozen choices give errors up to 3.
 MOST_ERROR = {BELIEFS: 1.0, CHOICES: 5.0}
+_FEWEST_FOR_LAPSES = 20  # answers; among fewer, some always lie on a line by chance
+_FINE = 0.011  # answers in wider steps than one per cent leave an exact fit's weights open
+_SHARP = 0.03  # σ; below it the errors of a fit with lapses come from a few answers at an edge
+_BAYES = np.array([0.0, 1, 1])
 _NAMES = ("bias", "prior_weight", "signal_weight", "sigma")
 
 
@@ -28,6 +42,9 @@ def known(value: float) -> float | None:
 
 
 def estimate_of(found: Clustered, p: float = math.nan) -> Estimate:
+    """Clusters that are all alike give no measure of error, so no interval either."""
+    if found.high - found.low < NO_ERROR:
+        return Estimate(float(found.value))
     return Estimate(float(found.value), *map(known, (found.se, found.low, found.high, p)))
 
 
@@ -78,25 +95,80 @@ def pooled_weights(sample: Sample, confidence: float) -> tuple[Weights, dict[str
         log_likelihood=known(fitted.log_likelihood[0]),
         is_bayesian=is_bayesian,
     )
-    if fitted.status[0] != FITTED:
-        return record(**{name: Estimate(value) for name, value in named.items()}), {}
+    if fitted.status[0] != FITTED:  # an exact fit has no error, and is compared as a constant
+        none, labels = np.zeros(len(x)), clusters(sample)
+        found = {name: Clustered.of(v, none, labels, confidence) for name, v in named.items()}
+        is_sharp = (sample.high - sample.low).max() < _FINE
+        exact = {name: Estimate(value) for name, value in named.items()}
+        return record(**exact), found if is_sharp else {}
 
-    parts, labels = influence(sample.observed, x, fitted), clusters(sample)
+    found, estimates = _clustered(sample, named, influence(sample.observed, x, fitted), confidence)
+    slips = _with_slips(sample, found) if sample.kind == CHOICES else None
+    return record(**estimates, with_slips=slips), found
+
+
+def _clustered(
+    sample: Sample, values: dict[str, float], parts: Array, confidence: float
+) -> tuple[dict[str, Clustered], dict[str, Estimate]]:
+    """From each answer's influence on the coefficients, their errors and tests, and the ratio's."""
+    labels, bayes = clusters(sample), BAYES[sample.kind]
     if sample.people == 1:  # few answers pull the fit toward themselves; this is HC3
-        leverage = np.einsum("ij,ji->i", x, np.linalg.pinv(x))
-        parts /= np.maximum(1 - leverage, 0.1)[:, None]
+        leverage = np.einsum("ij,ji->i", sample.x, np.linalg.pinv(sample.x))
+        parts = parts / np.maximum(1 - leverage, 0.1)[:, None]
     found = {
         name: Clustered.of(value, parts[:, _NAMES.index(name)], labels, confidence)
-        for name, value in named.items()
+        for name, value in values.items()
     }
-    bayes = BAYES[sample.kind]
     tests = {name: each.p_value(bayes[name]) for name, each in found.items() if name in bayes}
     prior, signal = found.get("prior_weight"), found.get("signal_weight")
     if prior and signal and (ratio := prior.over(signal)):
         found["weight_ratio"], tests["weight_ratio"] = ratio, prior.minus(signal).p_value(0)
-    estimates = {name: estimate_of(each, tests.get(name, math.nan)) for name, each in found.items()}
-    slips = _with_slips(sample, found) if sample.kind == CHOICES else None
-    return record(**estimates, with_slips=slips), found
+    shown = {name: each.within(0) if name == "sigma" else each for name, each in found.items()}
+    return found, {name: estimate_of(e, tests.get(name, math.nan)) for name, e in shown.items()}
+
+
+def lapses(sample: Sample, plain: Weights, confidence: float) -> Lapses | None:
+    """The weights if some beliefs are picked at random, where that fits better than `plain`."""
+    observed, x = sample.observed, sample.x
+    if not isinstance(observed, Intervals) or len(x) < _FEWEST_FOR_LAPSES:
+        return None
+    if plain.log_likelihood is None:
+        return None
+    fitted = regress_with_lapses(observed, x, sample.at_random, _coefficients(sample), _BAYES)
+    if fitted is None:
+        return None
+    *coefficients, rate = fitted.values.tolist()
+    values = {n: v for n, v in zip(_NAMES, coefficients, strict=True) if getattr(plain, n)}
+    estimates = _clustered(sample, values, fitted.influence, confidence)[1]
+    least = dict(zip(_NAMES, fitted.p.tolist(), strict=False), weight_ratio=fitted.p[1:].min())
+    for name, each in estimates.items():
+        if coefficients[-1] < _SHARP or not (each.se or math.inf) <= MOST_ERROR[BELIEFS]:
+            each = Estimate(each.estimate)
+        p = float(max(each.p or 0, least[name])) if name in least else None
+        estimates[name] = each._replace(p=p)
+    record: Callable[..., Weights] = partial(Weights, FITTED, len(x))
+    return Lapses(rate, record(**estimates, log_likelihood=fitted.log_likelihood))
+
+
+def may_be_noise(sample: Sample, plain: Weights, confidence: float) -> bool:
+    """Whether weights that differ from Bayes' are no better once subjects have their own noise.
+
+    One σ for all reads a careful Bayesian's rounding, which is the same each time, as a departure.
+    """
+    ps = [
+        each.p for name in BAYES[BELIEFS] if (each := getattr(plain, name)) and each.p is not None
+    ]
+    if sample.kind == CHOICES or sample.people == 1 or min(ps, default=1) > 1 - confidence:
+        return False
+    types = np.array([_BAYES, _coefficients(sample)[:-1]])
+    alone, both = (sample.of_types(types[:count]).maximum.log_likelihood for count in (1, 2))
+    return bool(2 * (both - alone) < chdtri(1, 1 - confidence))
+
+
+def _coefficients(sample: Sample) -> Array:
+    """The pooled β and σ of beliefs, with some value for those that are not identified."""
+    solution = regress(sample.observed, sample.x, np.array([len(sample)])).solution[0]
+    return np.append(solution[:-1], 1) / solution[-1]
 
 
 def _with_slips(sample: Sample, found: dict[str, Clustered]) -> dict[str, Estimate]:
@@ -148,19 +220,16 @@ def own_weights(sample: Sample, confidence: float) -> list[Weights]:
             for row in np.where(np.isnan(table), None, table).tolist()  # type: ignore[call-overload]
         ]
 
-    def p_values(gap: Array, variance: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return 2 * stdtr(freedom, -np.abs(gap) / np.sqrt(variance))
-
     columns = []
     for name, value, error in zip(_NAMES, values.T, errors.T, strict=False):
         low, high = value - critical * error, value + critical * error
-        p = p_values(value - bayes.get(name, np.nan), error**2)
+        p = two_sided(value - bayes.get(name, np.nan), error, freedom)
         columns.append(
             column(value, error, np.maximum(low, 0) if name == "sigma" else low, high, p)
         )
     moments = covariance[:, 1, 1], covariance[:, 1, 2], covariance[:, 2, 2]
-    p = p_values(values[:, 1] - values[:, 2], moments[0] - 2 * moments[1] + moments[2])
+    spread = np.sqrt(np.maximum(moments[0] - 2 * moments[1] + moments[2], 0))
+    p = two_sided(values[:, 1] - values[:, 2], spread, freedom)
     columns.insert(3, column(*fieller(values[:, 1], values[:, 2], *moments, critical), p))
     columns += [[None] * len(sizes)] * (sample.kind == CHOICES)  # a logit has no sigma
     likelihoods = map(known, fitted.log_likelihood.tolist())

@@ -49,6 +49,14 @@ class Weights:
 
 
 @dataclass(frozen=True)
+class Lapses:
+    """The weights if a share `rate` of the beliefs are picked at random."""
+
+    rate: float
+    weights: Weights
+
+
+@dataclass(frozen=True)
 class Extremes:
     """Least squares with the `count` reports of 0% and 100% moved inward by `clip`, or dropped."""
 
@@ -85,7 +93,8 @@ class Mixture:
     """Types, the nearest to Bayes' rule first.
 
     For choices, `errors` counts those that differ from their subject's nearest type, a coin toss
-    as half, and `is_exhaustive` says whether every set of so many rules was tried.
+    as half, and `is_exhaustive` says whether every set of so many rules was tried. The named types
+    `is_outdone` if free ones, with the same noise, fit far better.
     """
 
     types: tuple[Type, ...]
@@ -95,6 +104,7 @@ class Mixture:
     error_rate: Estimate | None = None
     errors: float | None = None
     is_exhaustive: bool = False
+    is_outdone: bool = False
 
 
 @dataclass(frozen=True)
@@ -127,11 +137,15 @@ class Pooled:
     """What a set of subjects did together: everyone, or one arm.
 
     `people` counts the clusters. With only one, errors treat the answers as independent.
+    `may_be_noise` says that the weights differ from Bayes', yet Bayesians who each have their own
+    noise fit as well.
     """
 
     subjects: int
     people: int
     weights: Weights
+    lapses: Lapses | None
+    may_be_noise: bool
     extremes: Extremes | None
     mean_error: Estimate
     named: Mixture | None
@@ -149,7 +163,7 @@ class Contrast:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ArmFits:
     column: str
     arms: Mapping[str, Pooled]
     contrasts: tuple[Contrast, ...]
@@ -159,10 +173,11 @@ class Comparison:
 class GretherRecord:
     """`kind` is `beliefs` or `choices`, and all odds are those of `hypothesis`.
 
-    `set_apart` counts the answers that were not fitted, by reason. `mixtures` has one for each
-    number of types tried, and `mixture` is the one chosen. `cloud` counts the beliefs near each
-    pair of a Bayesian posterior and an answer. `is_stated` says that every answer is a stated
-    belief, so that its error is known and not only bounded.
+    `set_apart` counts the answers that were not fitted, by reason, and `unanswered` the families
+    that have none. `mixtures` has one for each number of types tried, and `mixture` is the one
+    chosen. `cloud` counts the beliefs near each pair of a Bayesian posterior and an answer.
+    `is_stated` says that every answer is a stated belief, so that its error is known and not only
+    bounded.
     """
 
     kind: str
@@ -171,12 +186,13 @@ class GretherRecord:
     seed: int
     clustered_by: str | None
     set_apart: Mapping[str, int]
+    unanswered: int
     notes: tuple[str, ...]
     overall: Pooled
     mixture: Mixture | None
     mixtures: tuple[Mixture, ...]
     subjects: tuple[SubjectFit, ...]
-    comparison: Comparison | None
+    comparison: ArmFits | None
     cloud: tuple[tuple[float, float, int], ...]
     is_stated: bool
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from representations.inference.two_samples import Estimate
+from representations.inference.two_samples import WithInterval
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,7 @@ class Arm:
 
     subjects: int
     families: int
-    measures: Mapping[str, Estimate]
+    measures: Mapping[str, WithInterval]
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,15 @@ from bayescheck.records.fitting import (
     BELIEFS,
     CHOICES,
     COEFFICIENTS,
-    Comparison,
+    ArmFits,
     Estimate,
     Extremes,
     GretherRecord,
+    Lapses,
     Mixture,
     Pooled,
     Type,
+    Weights,
 )
 from bayescheck.report import fitting_words as words
 from bayescheck.report.fitting_charts import fit_charts
@@ -27,7 +29,7 @@ from bayescheck.report.wording import counted, percent
 Parts = Iterator[str | Grid]
 _SHOWN = 10  # subjects
 _FEW_PEOPLE = 20  # below this, clustered intervals cover less often than they say
-_BETTER = 10  # a gap in BIC that is commonly read as very strong evidence
+_COIN = 0.45  # an error rate at which a type says next to nothing about its choices
 _SET_APART = {
     "other_question": "not about one of two hypotheses",
     "unknown_odds": "the design does not fix the odds",
@@ -50,6 +52,7 @@ def fit_outline(fit: GretherRecord, most_subjects: int = _SHOWN) -> list[Section
     parts = {
         words.headline(fit): _summary(fit),
         "Weights" if is_alone else "Pooled weights": _pooled(fit),
+        "Allowing for lapses": fit.overall.lapses and _lapses(fit, fit.overall.lapses),
         "Reports of 0% and 100%": fit.overall.extremes and _extremes(fit, fit.overall.extremes),
         "Types": fit.mixture and _types(fit, fit.mixture),
         "Named types": fit.named and _named(fit, fit.named),
@@ -83,12 +86,14 @@ def _summary(fit: GretherRecord) -> Parts:
     reasons = _SET_APART | {"other_kind": f"of another kind; --use {other} fits the {other}"}
     for reason, count in fit.set_apart.items():
         yield f"Set apart {counted(count, 'answer')}: {reasons[reason]}."
+    if fit.unanswered:
+        yield f"Left out {words.units(fit, fit.unanswered)} with no answer at all."
     yield from fit.notes
 
 
 def _shares_in_words(fit: GretherRecord, named: Mixture) -> str:
     """The named types' shares, unless free types fit so much better that those would mislead."""
-    if fit.mixture and _is_outdone(fit, named):
+    if fit.mixture and named.is_outdone:
         count, nearest = len(fit.mixture.types), fit.mixture.types[0]
         prior, signal = (value_of(w, 2) for w in (nearest.prior_weight, nearest.signal_weight))
         if count == 1:
@@ -109,7 +114,7 @@ def _shares_in_words(fit: GretherRecord, named: Mixture) -> str:
 
 
 def _pooled(fit: GretherRecord) -> Parts:
-    weights, bayes, people = fit.pooled, BAYES[fit.kind], fit.overall.people
+    weights, people = fit.pooled, fit.overall.people
     if weights.status in ("too-few", "unbounded"):
         yield f"There are none: {_MARKS[weights.status]}."
         return
@@ -118,29 +123,10 @@ def _pooled(fit: GretherRecord) -> Parts:
         "weight × log likelihood ratio."
     )
     found = {name: getattr(weights, name) for name in COEFFICIENTS}
-    rows = [
-        (
-            words.quantity_name(name),
-            with_error(each),
-            interval(each),
-            str(bayes.get(name, "")),
-            words.p_text(each),
-        )
-        for name, each in found.items()
-        if each or name in COEFFICIENTS[:3]
-    ]
-    header = (
-        "",
-        "estimate (s.e.)",
-        f"{confidence_text(fit.confidence)} interval",
-        "Bayes' rule",
-        "p",
-    )
+    yield _weights_table(fit, weights)
     if weights.log_likelihood is None:
-        yield Grid([(row[0], row[1], row[3]) for row in rows], ("", "estimate", header[3]))
         yield "These give every answer with no noise. Weights near these may do so too."
     else:
-        yield Grid(rows, header)
         model = (
             "Noise is normal on the log-odds, and an answer stands for every belief that gives it."
             if fit.kind == BELIEFS
@@ -153,9 +139,11 @@ def _pooled(fit: GretherRecord) -> Parts:
             f"{number(weights.log_likelihood, 2)}. Each p stands alone; the finding at the top "
             "corrects for their number."
         )
+    if fit.overall.may_be_noise:
+        yield words.MAY_BE_NOISE
     if weights.with_slips:
         values = " and ".join(
-            f"{words.quantity_name(name)} {value_of(each)} (p: {words.p_text(each) or '-'})"
+            f"{words.quantity_name(name)} {value_of(each)} (p: {words.p_cell(each) or '-'})"
             for name, each in weights.with_slips.items()
         )
         yield (
@@ -171,6 +159,36 @@ def _pooled(fit: GretherRecord) -> Parts:
         )
 
 
+def _weights_table(fit: GretherRecord, weights: Weights) -> Grid:
+    """A column with nothing in it is left out."""
+    found = {name: getattr(weights, name) for name in COEFFICIENTS}
+    found = {name: each for name, each in found.items() if each or name in COEFFICIENTS[:3]}
+    has_errors = any(each and each.se is not None for each in found.values())
+    columns = {
+        "": list(map(words.quantity_name, found)),
+        "estimate" + " (s.e.)" * has_errors: list(map(with_error, found.values())),
+        f"{confidence_text(fit.confidence)} interval": list(map(interval, found.values())),
+        "Bayes' rule": [str(BAYES[fit.kind].get(name, "")) for name in found],
+        "p": list(map(words.p_cell, found.values())),
+    }
+    columns = {title: cells for title, cells in columns.items() if any(cells)}
+    return Grid(list(zip(*columns.values(), strict=True)), tuple(columns))
+
+
+def _lapses(fit: GretherRecord, lapses: Lapses) -> Parts:
+    yield (
+        f"The answers fit better if {percent(lapses.rate)} of them are lapses, picked at random. "
+        f"The log-likelihood is then {number(lapses.weights.log_likelihood, 2)}, and the rest have:"
+    )
+    yield _weights_table(fit, lapses.weights)
+    if any((each := getattr(lapses.weights, name)) and each.se is None for name in COEFFICIENTS):
+        yield "Where there is no standard error, other weights may fit as well."
+    yield (
+        "Answers that follow some other rule can pass for lapses too. The finding claims only what "
+        "holds both with lapses and without. The free types and subjects' own weights have none."
+    )
+
+
 def _extremes(fit: GretherRecord, extremes: Extremes) -> Parts:
     columns = fit.pooled, extremes.clipped, extremes.dropped
     verb = "is" if extremes.count == 1 else "are"
@@ -184,9 +202,10 @@ def _extremes(fit: GretherRecord, extremes: Extremes) -> Parts:
         for name in COEFFICIENTS[:3]
     ]
     yield Grid(rows, ("", "as above", clipped, "dropped"))
+    plain = words.weights_in_words(fit, fit.pooled)
     for way, weights in (("Clipping", extremes.clipped), ("Dropping", extremes.dropped)):
-        if (other := words.finding(fit, weights)) != words.finding(fit, fit.pooled):
-            yield f"{way} them changes the finding to: {other}."
+        if (other := words.weights_in_words(fit, weights)) != plain:
+            yield f"{way} them changes what the weights show to: {other}."
 
 
 def _types(fit: GretherRecord, mixture: Mixture) -> Parts:
@@ -220,10 +239,17 @@ def _types(fit: GretherRecord, mixture: Mixture) -> Parts:
             f"{number(mixture.errors, 1).removesuffix('.0')} of {fit.pooled.answers:,} choices are "
             "errors, any coin toss counting as half."
         )
+    if mixture.error_rate and mixture.error_rate.estimate > _COIN:
+        yield "That is hardly better than tossing a coin, so no type describes these choices."
     if fit.kind == BELIEFS and any(
         e.prior_weight is None or e.signal_weight is None for e in mixture.types
     ):
         yield "A dash is a number that the answers do not determine."
+    if count > 1 and fit.named and not fit.named.is_outdone:
+        yield (
+            "Subjects who differ only in their noise can pass here for types with other weights. "
+            "The named types allow for that."
+        )
     yield Grid(
         [
             (str(len(each.types)), number(each.log_likelihood, 2), number(each.bic, 1))
@@ -260,20 +286,16 @@ def _named(fit: GretherRecord, named: Mixture) -> Parts:
         + (value_of(each.sigma, 2),) * (fit.kind == BELIEFS)
         for each in named.types
     ]
-    yield Grid(rows, header + ("noise (σ)",) * (fit.kind == BELIEFS))
-    rate = f" All err {_rate(named.error_rate)}." if named.error_rate else ""
+    yield Grid(rows, header + ("mean noise (σ)",) * (fit.kind == BELIEFS))
+    rate = f" They err {_rate(named.error_rate)}." if named.error_rate else ""
     yield (
-        f"The shares if everyone has weights of 1 or 0, up to noise.{rate} The log-likelihood is "
-        f"{number(named.log_likelihood, 2)}, and BIC {number(named.bic, 1)}."
-        + " The types above fit far better, so these shares say only which named type is nearest."
-        * _is_outdone(fit, named)
+        "The shares if everyone has weights of 1 or 0, with their own noise on the log-odds and "
+        f"their own rate of lapses.{rate} The log-likelihood is {number(named.log_likelihood, 2)}."
+        + " With such noise, other weights fit far better, so these shares say only which named "
+        "type is nearest." * named.is_outdone
     )
     if any(len(each.names) > 1 for each in named.types):
         yield 'Types joined by "or" answer these questions alike.'
-
-
-def _is_outdone(fit: GretherRecord, named: Mixture) -> bool:
-    return fit.mixture is not None and named.bic > fit.mixture.bic + _BETTER
 
 
 def quantities(arm: Pooled) -> dict[str, Estimate | None]:
@@ -286,10 +308,10 @@ def quantities(arm: Pooled) -> dict[str, Estimate | None]:
     return found
 
 
-def _comparison(fit: GretherRecord, comparison: Comparison) -> Parts:
+def _comparison(fit: GretherRecord, comparison: ArmFits) -> Parts:
     for name, arm in comparison.arms.items():
         who = f"{comparison.column} = {name} ({counted(arm.people, 'subject')})"
-        yield f"{who}: {words.finding(fit, arm.weights)}."
+        yield f"{who}: {words.finding(fit, arm)}."
     for contrast in comparison.contrasts:
         names = contrast.baseline, contrast.arm
         first, second = (quantities(comparison.arms[name]) for name in names)
@@ -298,7 +320,7 @@ def _comparison(fit: GretherRecord, comparison: Comparison) -> Parts:
             cells = first.get(key), second.get(key), contrast.differences.get(key)
             if any(cells):
                 shown = (_compared(key, each) for each in cells)
-                rows.append((words.quantity_name(key), *shown, words.p_text(cells[2])))
+                rows.append((words.quantity_name(key), *shown, words.p_cell(cells[2])))
         yield Grid(rows, ("", *names, f"{names[1]} less {names[0]}", "p"))
         if min(comparison.arms[name].people for name in names) == 1:
             yield (
@@ -312,7 +334,7 @@ def _comparison(fit: GretherRecord, comparison: Comparison) -> Parts:
             yield "No subject is in both arms."
     if fit.kind == CHOICES:
         yield "A logit's weights can differ between arms where only the rate of errors does."
-    if fit.named and _is_outdone(fit, fit.named):
+    if fit.named and fit.named.is_outdone:
         yield "The shares say only which named type is nearest, since other types fit far better."
     unit = "percentage points" if fit.kind == BELIEFS else "per cent of choices"
     yield (

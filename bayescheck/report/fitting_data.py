@@ -83,7 +83,9 @@ def _weights(weights: Weights) -> dict[str, Any]:
 def _pooled(pooled: Pooled) -> dict[str, Any]:
     ways = pooled.extremes
     return {
-        "pooled": _weights(pooled.weights) | {"clusters": pooled.people},
+        "pooled": _weights(pooled.weights)
+        | {"clusters": pooled.people, "may_be_noise": pooled.may_be_noise},
+        "lapses": pooled.lapses and {"rate": pooled.lapses.rate} | _weights(pooled.lapses.weights),
         "extremes": ways
         and vars(ways) | {"clipped": _weights(ways.clipped), "dropped": _weights(ways.dropped)},
         "mean_error": _estimate(pooled.mean_error),

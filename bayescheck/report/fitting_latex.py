@@ -17,6 +17,7 @@ from bayescheck.records.fitting import (
 from bayescheck.report import fitting_words as words
 from bayescheck.report.latex import escaped, with_preamble
 from bayescheck.report.noise import confidence_text
+from bayescheck.report.wording import percent
 
 _STARS = (0.05, 0.01, 0.001)
 _MOST_COLUMNS = 5  # of estimates, which is what the width of a page holds
@@ -28,20 +29,24 @@ def fit_latex(fit: GretherRecord) -> str:
     overall, comparison = fit.overall, fit.comparison
     title = "Interval" if fit.kind == BELIEFS else "Logit"
     columns, note = [_column(title, fit.pooled, overall.people)], ""
+    if lapses := overall.lapses:
+        columns.append(_column("With lapses", lapses.weights, overall.people))
+        note = f" With lapses, {percent(lapses.rate)} of answers are picked at random."
     if ways := overall.extremes:
         columns += [
             _column(name, weights, None)
             for name, weights in (("Clipped", ways.clipped), ("Dropped", ways.dropped))
         ]
-        note = (
-            f" The other columns are least squares, with the {ways.count:,} reports of 0% and 100% "
-            f"clipped to {100 * ways.clip:g}% and {100 - 100 * ways.clip:g}%, or dropped."
+        note += (
+            f" The last two columns are least squares, with the {ways.count:,} reports of 0% and "
+            f"100% clipped to {100 * ways.clip:g}% and {100 - 100 * ways.clip:g}%, or dropped."
         )
     if slips := (fit.pooled.with_slips or {}).get("weight_ratio"):
         note = (
             " Bayesians who erred as often, but at one rate on all questions, would show a ratio "
             f"of {words.value_of(slips)}."
         )
+    note += f" {words.MAY_BE_NOISE}" * overall.may_be_noise
     tables = [_regression(fit, "Weights on the prior and on the signal", columns, note)]
     if comparison:
         columns = [_column(name, arm.weights, arm.people) for name, arm in comparison.arms.items()]
@@ -114,9 +119,9 @@ def _types(fit: GretherRecord, caption: str, mixture: Mixture) -> str:
         f"A mixture over {words.units(fit, fit.overall.subjects)}. The log-likelihood is "
         f"{_number(mixture.log_likelihood, 2)}, and BIC {_number(mixture.bic, 1)}."
     )
-    note += f" All types err at the rate {_number(rate.estimate)}." if rate else ""
+    note += f" The error rate is {_number(rate.estimate)}." if rate else ""
     if mixture is fit.named:
-        note += " It assumes that everyone is of one of these types."
+        note += " It assumes that everyone is of one of these types, with their own noise."
     return _table(caption, header, [rows], note)
 
 

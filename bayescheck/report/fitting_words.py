@@ -9,11 +9,22 @@ from bayescheck.records.fitting import (
     CHOICES,
     Estimate,
     GretherRecord,
+    Lapses,
+    Pooled,
     Type,
     Weights,
 )
 from bayescheck.report.noise import confidence_text
+from bayescheck.report.wording import percent
 
+NO_DEPARTURE = "no departure from Bayes' rule is shown"
+MAY_BE_NOISE = (
+    "These weights give all subjects the same noise. Bayesians who each have their own fit as "
+    "well, so a small p here is no evidence against Bayes' rule."
+)
+# A share's interval that ends above this leaves it open that all are of the type. It is short of 1,
+# as the test is one more chance to accuse Bayesians.
+NEARLY_ALL = 0.95
 TYPE_NAMES = {
     "bayesian": "Bayesian",
     "ignores_prior": "ignores the prior",
@@ -65,7 +76,7 @@ def share_interval(found: Estimate) -> str:
     return f"{100 * found.low:.1f}% to {100 * found.high:.1f}%"
 
 
-def p_text(found: Estimate | None) -> str:
+def p_cell(found: Estimate | None) -> str:
     """Rounded up, so that a p just above the level never reads as the level."""
     if found is None or found.p is None:
         return ""
@@ -92,11 +103,25 @@ def errors_in_words(fit: GretherRecord, people: int) -> str:
 
 def headline(fit: GretherRecord) -> str:
     scope = "Pooled over subjects" if fit.overall.people > 1 else "Finding"
-    return f"{scope}: {finding(fit, fit.pooled)}"
+    return f"{scope}: {finding(fit, fit.overall)}"
 
 
-def finding(fit: GretherRecord, weights: Weights) -> str:
-    """What the weights say, in a phrase."""
+def finding(fit: GretherRecord, pooled: Pooled) -> str:
+    """What some subjects did, in a phrase. Pooled weights can hide a minority, so it says if so."""
+    found = weights_in_words(fit, pooled.weights, pooled.lapses)
+    if found != NO_DEPARTURE:
+        if not pooled.may_be_noise:
+            return found
+        found = f"{NO_DEPARTURE}, if subjects differ in their noise"
+    elif pooled.lapses and weights_in_words(fit, pooled.weights) != found:
+        found += f", if {percent(pooled.lapses.rate)} of answers are lapses"
+    if pooled.people > 1 and pooled.named and (pooled.named.types[0].share.high or 1) < NEARLY_ALL:
+        found += ", but not all subjects are of the Bayesian type"
+    return found
+
+
+def weights_in_words(fit: GretherRecord, weights: Weights, lapses: Lapses | None = None) -> str:
+    """A departure is claimed only if the fit with `lapses` shows it too."""
     prior, signal = weights.prior_weight, weights.signal_weight
     if weights.is_bayesian:
         return "Bayes' rule gives every answer"
@@ -112,6 +137,9 @@ def finding(fit: GretherRecord, weights: Weights) -> str:
             return "the choices go against the signal"
         return "the signal's weight may be 0, so the two weights cannot be compared"
     sides = _departures(fit, weights)
+    if lapses:
+        others = _departures(fit, lapses.weights)
+        sides = {key: side * (others.get(key) == side) for key, side in sides.items()}
     tested = {"the prior": "prior_weight", "the signal": "signal_weight"}
     if not any(map(sides.get, tested.values())):
         tested = {"the prior, relative to the signal": "weight_ratio"}
@@ -124,9 +152,11 @@ def finding(fit: GretherRecord, weights: Weights) -> str:
         return f"a bias {'toward' if sides['bias'] > 0 else 'against'} {hypothesis(fit)}"
     if wrong or weights.status == "imprecise":
         return " and ".join(wrong) or unsettled
+    if all(each.se is None for each in (prior, signal) if each):
+        return "Bayes' rule does not give every answer, and the subjects are too alike to test"
     if not sides.keys() - {"bias"}:
         return "these answers do not test the weights against Bayes' rule"
-    return "no departure from Bayes' rule is shown"
+    return NO_DEPARTURE
 
 
 def _departures(fit: GretherRecord, weights: Weights) -> dict[str, int]:
@@ -149,6 +179,8 @@ def error_in_words(fit: GretherRecord) -> str:
     error = fit.overall.mean_error
     level = f"{confidence_text(fit.confidence)} interval {interval(error, 1)}"
     spread = f" ({level})" if error.se else ""
+    if not (error.estimate or fit.is_stated):
+        return "Every answer that was fitted is one that the Bayesian posterior gives."
     if fit.kind == BELIEFS:
         subject = "an answer is" if fit.is_stated else "the belief behind an answer is at least"
         return (

@@ -39,8 +39,8 @@ def plan_sections(plan: Plan) -> Iterator[Section]:
     title = "All subjects' regression (bayescheck fit)"
     if not plan.pooled:
         why = (
-            "It would have no estimate to test: the questions must vary the odds, and the answers "
-            "need some noise, from --sigma or --error-rate."
+            "It would have no estimate to test: the questions must be about one of two hypotheses "
+            "and vary the odds, and the answers need some noise, from --sigma or --error-rate."
         )
         yield Section(title, [why])
         return
@@ -57,7 +57,9 @@ def plan_sections(plan: Plan) -> Iterator[Section]:
     notes = ["These are large-sample figures, so no fewer than 10 subjects are advised."]
     if plan.alternative.error_rate:
         notes.append(
-            "The regression has no slips in its model, and may read them as other weights."
+            "The regression has no slips in its model, and may read them as other weights, so that "
+            "it rejects Bayesians too. The finding that fit prints allows for slips, and may take "
+            "more subjects than these."
         )
     yield Section(title, [Grid(rows, ("", *chances, f"subjects for {target}")), " ".join(notes)])
 

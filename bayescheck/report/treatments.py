@@ -8,7 +8,7 @@ from bayescheck.records.treatments import Difference, Treatments
 from bayescheck.report.noise import confidence_text, p_text
 from bayescheck.report.sections import Grid, Section
 from bayescheck.report.wording import percent
-from representations.inference.two_samples import Estimate
+from representations.inference.two_samples import WithInterval
 
 _TITLES = {
     "bayesian": "Bayesian",
@@ -78,7 +78,7 @@ def treatment_data(found: Treatments) -> dict[str, Any]:
     return vars(found) | {"arms": arms, "differences": list(map(asdict, found.differences))}
 
 
-def _texts(measure: str, found: Estimate | Difference) -> tuple[str, str]:
+def _texts(measure: str, found: WithInterval | Difference) -> tuple[str, str]:
     def text(value: float) -> str:
         if isinstance(found, Difference):
             return f"{value:+.2f}" if measure == "distance" else f"{100 * value:+.1f}"

@@ -41,6 +41,7 @@ class Item:
     wrong: Array
     is_choice: bool
     is_between_bets: bool
+    is_on_hypothesis: bool
 
     @classmethod
     def of(cls, odds: Odds, kind: str, answers: Fraction | tuple[Belief, ...]) -> "Item":
@@ -54,9 +55,8 @@ class Item:
         wrong = np.diag(below | above) if kind == "choice" else np.array([below, above])
         low, high = logit(np.clip(ends, 0, 1)).T
         is_between_bets = len(ends) == 2 and sorted(ends.tolist()) == [[0, 0.5], [0.5, 1]]
-        return cls(
-            _regressors(odds), logit(posterior), low, high, wrong, kind == "choice", is_between_bets
-        )
+        kinds = kind == "choice", is_between_bets, bool(odds.side)
+        return cls(_regressors(odds), logit(posterior), low, high, wrong, *kinds)
 
     def chances(self, rule: Alternative) -> Array:
         """Of each answer. Infinite odds leave nothing to weigh, and are taken as they are."""

@@ -142,7 +142,7 @@ def _pooled(
     level: float,
     target: float,
 ) -> dict[str, Detection]:
-    usable = [place for place, each in enumerate(questions) if np.isfinite(each.x).all()]
+    usable = [k for k, q in enumerate(questions) if q.is_on_hypothesis and np.isfinite(q.x).all()]
     graded = [place for place in usable if not questions[place].is_between_bets]
     # As `fit` does: bets are rungs beside other pairs, and otherwise the commoner kind is fitted.
     answers = Counter[int]()

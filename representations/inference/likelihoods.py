@@ -17,6 +17,7 @@ from scipy.special import log_ndtr, ndtr
 
 from axioms.support.arrays import Array
 
+LEAST_SIGMA = 1e-3  # keeps a mixture's likelihood bounded; 0.025 percentage points at even odds
 _LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
 _FAR = -30  # Φ underflows soon after; its logarithm does not, but costs twice as much
 _NARROW = 1e-4  # below this width a difference of two Φ loses more digits than a density errs by
@@ -43,6 +44,10 @@ class Intervals:
 
     def __getitem__(self, rows: Array | slice) -> "Intervals":
         return Intervals(self.low[rows], self.high[rows])
+
+    @property
+    def columns(self) -> tuple[Array, ...]:
+        return self.low, self.high
 
     @cached_property
     def is_bounded(self) -> Array:
@@ -124,6 +129,10 @@ class Signs:
     def __getitem__(self, rows: Array | slice) -> "Signs":
         return Signs(self.signs[rows])
 
+    @property
+    def columns(self) -> tuple[Array, ...]:
+        return (self.signs,)
+
     def terms(self, index: Array, precision: Array | float) -> Terms:
         size, side = np.abs(index), np.sign(index)
         odds = np.exp(-size)
@@ -142,3 +151,10 @@ class Signs:
 
 
 Observations: TypeAlias = Intervals | Signs
+
+
+def distinct_rows(*columns: Array) -> tuple[Array, Array]:
+    """Where each distinct row first stands, and which one each row is."""
+    table = np.ascontiguousarray(np.column_stack(columns) + 0.0)
+    packed = table.view(f"V{8 * table.shape[1]}").ravel()  # far faster than unique along an axis
+    return np.unique(packed, return_index=True, return_inverse=True)[1:]

@@ -11,17 +11,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from axioms.support.arrays import Array
-from representations.inference.likelihoods import Intervals
+from representations.inference.likelihoods import LEAST_SIGMA, Intervals, distinct_rows
 from representations.inference.mixtures import Components, Types, climb, posterior, screened
 from representations.inference.regression import (
     FITTED,
+    hessian,
     is_identified,
     null_projectors,
     regress,
     scores,
 )
 
-LEAST_SIGMA = 1e-3  # keeps the likelihood bounded; a fortieth of a percentage point at even odds
 # More of each only makes it likelier that the best maximum is found.
 _STARTS, _EM_STEPS, _CLIMBS, _ROUNDS = 128, 30, 2, 3
 _WORTH_A_ROUND = 6.0  # in log-likelihood; a type that nobody is of gains about this much
@@ -33,9 +33,7 @@ class NormalTypes:
     def __init__(
         self, observed: Intervals, x: Array, subject: Array, generator: "np.random.Generator"
     ) -> None:
-        table = np.column_stack([x, observed.low, observed.high])
-        packed = np.ascontiguousarray(table + 0.0).view(f"V{8 * table.shape[1]}").ravel()
-        _, first, cell = np.unique(packed, return_index=True, return_inverse=True)
+        first, cell = distinct_rows(x, *observed.columns)
         self.observed, self.x, self.generator = observed[first], x[first], generator
         self.counts = csr_array((np.ones(len(x)), (subject, cell)))
         self.null = null_projectors((x.T @ x)[None])[0]
@@ -56,15 +54,7 @@ class NormalTypes:
         twice = np.append(np.arange(count - 1), fewer.maximum.shares.argmax())
         shares = fewer.maximum.shares[twice] / np.bincount(twice)[twice]
         slopes = fewer.maximum.parameters.reshape(count - 1, -1)[twice, :-1]
-        return self._climb(slopes, fewer.noise[twice], shares, is_free=True)
-
-    def fixed(self, weights: Array) -> Types:
-        """The mixture of types with these weights, each with its own noise."""
-        typical = np.sqrt(self._sums[2].sum() / self._sums[3].sum())
-        sigma = typical * np.exp(self.generator.uniform(-3, 0.5, (_STARTS, len(weights))))
-        starts = self._em(np.tile(weights, (_STARTS, 1, 1)), sigma, is_free=False)
-        climbed = [self._climb(*start, is_free=False) for start in starts]
-        return max(climbed, key=lambda types: types.maximum.log_likelihood)
+        return self._climb(slopes, fewer.noise[twice], shares)
 
     @cached_property
     def _sums(self) -> tuple[Array, Array, Array, Array]:
@@ -97,10 +87,10 @@ class NormalTypes:
             for start in range(_STARTS // 4, _STARTS):
                 kept = self.generator.permutation(len(table))[: count - 1]
                 slopes[start, 1:], sigma[start, 1:] = table[kept, :-1], known.noise[kept] + 0.02
-        climbed = [self._climb(*start, is_free=True) for start in self._em(slopes, sigma, True)]
+        climbed = [self._climb(*start) for start in self._em(slopes, sigma)]
         return max(climbed, key=lambda types: types.maximum.log_likelihood)
 
-    def _em(self, slopes: Array, sigma: Array, is_free: bool) -> list[tuple[Array, Array, Array]]:
+    def _em(self, slopes: Array, sigma: Array) -> list[tuple[Array, Array, Array]]:
         """The best few distinct ends of EM. Arrays run over starts, then types, then subjects."""
         xx, xy, yy, sizes = self._sums
         sums, width = np.column_stack([xx, xy, yy]), xy.shape[1]
@@ -116,10 +106,9 @@ class NormalTypes:
             each, chances = posterior(joint, 1)
             chances += 1e-12  # a type that has lost everyone stays defined
             own, shares = chances @ sums, chances.mean(axis=2)
-            if is_free:
-                grams = own[..., : width**2].reshape(*sigma.shape, width, width)
-                grams = grams + self.null + 1e-9 * np.eye(width)
-                slopes = np.linalg.solve(grams, own[..., width**2 : -1, None])[..., 0]
+            grams = own[..., : width**2].reshape(*sigma.shape, width, width)
+            grams = grams + self.null + 1e-9 * np.eye(width)
+            slopes = np.linalg.solve(grams, own[..., width**2 : -1, None])[..., 0]
             variance = (squares_by_sums(slopes) * own).sum(axis=2) / (chances @ sizes)
             sigma = np.sqrt(np.maximum(variance, 4 * LEAST_SIGMA**2))
         values, best = each.sum(axis=1), list[int]()
@@ -128,37 +117,29 @@ class NormalTypes:
                 best.append(start)
         return [(slopes[start], sigma[start], shares[start]) for start in best]
 
-    def _climb(self, slopes: Array, sigma: Array, shares: Array, is_free: bool) -> Types:
-        """The parameters are each type's β, if free, and s, where σ = LEAST_SIGMA + exp(s)."""
+    def _climb(self, slopes: Array, sigma: Array, shares: Array) -> Types:
+        """The parameters are each type's β and s, where σ = LEAST_SIGMA + exp(s)."""
         count, width = slopes.shape
         table = np.column_stack([slopes, np.log(np.maximum(sigma - LEAST_SIGMA, LEAST_SIGMA))])
-        is_moved = np.append(np.full(width, is_free), True)
-
-        def filled(parameters: Array) -> Array:
-            whole = table.copy()
-            whole[:, is_moved] = parameters.reshape(count, -1)
-            return whole
-
         found = climb(
-            lambda parameters: self._components(filled(parameters), is_moved),
-            table[:, is_moved].ravel(),
+            lambda parameters: self._components(parameters.reshape(count, -1)),
+            table.ravel(),
             shares,
         )
-        whole, errors = filled(found.parameters), np.full(table.shape, np.nan)
+        whole = found.parameters.reshape(count, -1)
         # A type of one subject has no spread between subjects, so take the larger of the two.
         sandwich = (found.influence[:, : len(found.parameters)] ** 2).sum(axis=0)
-        errors[:, is_moved] = np.sqrt(np.maximum(found.variances, sandwich)).reshape(count, -1)
+        errors = np.sqrt(np.maximum(found.variances, sandwich)).reshape(count, -1)
         excess = np.exp(whole[:, -1])
         errors[:, -1] *= excess
-        weights, rank = whole[:, :-1], width - round(np.trace(self.null))
-        if is_free:
-            weights = np.where(is_identified(self.null), weights, np.nan)
-        return Types(found, weights, LEAST_SIGMA + excess, errors, count * (rank * is_free + 2) - 1)
+        weights = np.where(is_identified(self.null), whole[:, :-1], np.nan)
+        rank = width - round(np.trace(self.null))
+        return Types(found, weights, LEAST_SIGMA + excess, errors, count * (rank + 2) - 1)
 
-    def _components(self, table: Array, is_moved: Array) -> Components:
-        x, count, moved = self.x, len(table), int(is_moved.sum())
+    def _components(self, table: Array) -> Components:
+        x, (count, size) = self.x, table.shape
         subjects = self.counts.shape[0]
-        values, gradients = np.empty((subjects, count)), np.zeros((subjects, count, count * moved))
+        values, gradients = np.empty((subjects, count)), np.zeros((subjects, count, count * size))
         parts = []
         for k, (*row, s) in enumerate(table):
             slopes, excess = np.array(row), np.exp(s)
@@ -169,23 +150,20 @@ class NormalTypes:
             jacobian[:, -1] = np.append(slopes, 1) * rate
             sums = self.counts @ np.column_stack([terms.value, scores(terms, x)])
             values[:, k] = sums[:, 0]
-            gradients[:, k, k * moved : (k + 1) * moved] = sums[:, 1:] @ jacobian[:, is_moved]
+            gradients[:, k, k * size : (k + 1) * size] = sums[:, 1:] @ jacobian
             parts.append((terms, jacobian, sums[:, 1:], rate, 1 - 2 * excess * precision))
 
         def curvature(chances: Array) -> Array:
-            whole, weights = np.zeros((count * moved, count * moved)), self.counts.T @ chances
+            whole, weights = np.zeros((count * size, count * size)), self.counts.T @ chances
             for k, (terms, jacobian, own, rate, bend) in enumerate(parts):
-                weight, hessian = weights[:, k], np.empty(jacobian.shape)
-                hessian[:-1, :-1] = x.T @ (x * (weight * terms.by_index_twice)[:, None])
-                hessian[-1, :-1] = hessian[:-1, -1] = (weight * terms.by_both) @ x
-                hessian[-1, -1] = weight @ terms.by_precision_twice
-                hessian, score = jacobian.T @ hessian @ jacobian, chances[:, k] @ own
-                hessian[-1, :-1] += score[:-1] * rate
-                hessian[:-1, -1] += score[:-1] * rate
-                hessian[-1, -1] += score @ jacobian[:, -1] * bend
-                hessian[:-1, :-1] -= self.null
-                block = slice(k * moved, (k + 1) * moved)
-                whole[block, block] = hessian[np.ix_(is_moved, is_moved)]
+                own_hessian = jacobian.T @ hessian(terms, x, weights[:, k]) @ jacobian
+                score = chances[:, k] @ own
+                own_hessian[-1, :-1] += score[:-1] * rate
+                own_hessian[:-1, -1] += score[:-1] * rate
+                own_hessian[-1, -1] += score @ jacobian[:, -1] * bend
+                own_hessian[:-1, :-1] -= self.null
+                block = slice(k * size, (k + 1) * size)
+                whole[block, block] = own_hessian
             return whole
 
         return Components(values, gradients, curvature)

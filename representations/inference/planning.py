@@ -16,12 +16,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from scipy.special import betainc, nctdtr, stdtrit
+from scipy.special import betainc, nctdtr
 
 from axioms.support.arrays import Array
 from representations.inference.binomial import Tarone, sign_test, votes_needed
 from representations.inference.likelihoods import Observations, Terms
-from representations.inference.regression import is_identified, null_projectors, scores
+from representations.inference.regression import hessian, is_identified, null_projectors, scores
+from representations.inference.two_samples import student
 
 _UNBOUNDED = 200  # a coefficient over the noise's scale; a larger one is on its way to infinity
 _NO_EFFECT = 1e-5  # of a subject's standard deviation: what the optimiser leaves of a zero
@@ -90,12 +91,7 @@ class Limit:
             return -weights @ found.value, -weights @ scores(found, x)
 
         def information(solution: Array) -> Array:
-            found, table = terms(solution), np.zeros((size, size))
-            table[:width, :width] = (x.T * (weights * found.by_index_twice)) @ x
-            if size > width:
-                table[-1, :-1] = table[:-1, -1] = (weights * found.by_both) @ x
-                table[-1, -1] = weights @ found.by_precision_twice
-            return null - table
+            return null - hessian(terms(solution), x, weights)
 
         start = np.append(np.zeros(width), [1.0] * (size - width))
         best = minimize(loss, start, jac=True, hess=information, method="trust-exact", tol=1e-9).x
@@ -128,7 +124,7 @@ def t_test_power(effect: float, subjects: int, level: float) -> float:
     0.808
     """
     freedom, shift = subjects - 1, abs(effect) * subjects**0.5
-    critical = stdtrit(freedom, 1 - level / 2)
+    critical = student(freedom, level)
     # Far out in a tail, SciPy gives NaN for what is 0.
     below = np.nan_to_num(nctdtr(freedom, shift, [critical, -critical]))
     return float(1 - below[0] + below[1])

@@ -80,16 +80,16 @@ class _Groups:
         index = self.index(solution[:, :width])
         precision = np.repeat(solution[:, -1], self.sizes) if size > width else 1.0
         terms = self.observed.terms(index, precision)
-        score, hessian = np.empty(solution.shape), np.empty((len(solution), size, size))
+        score, second = np.empty(solution.shape), np.empty((len(solution), size, size))
         score[:, :width] = self.weighted(terms.by_index, self.x)
-        hessian[:, :width, :width] = self.gram(terms.by_index_twice)
+        second[:, :width, :width] = self.gram(terms.by_index_twice)
         if size > width:
             score[:, -1] = self.total(terms.by_precision)
-            hessian[:, -1, :-1] = hessian[:, :-1, -1] = self.weighted(terms.by_both, self.x)
-            hessian[:, -1, -1] = self.total(terms.by_precision_twice)
+            second[:, -1, :-1] = second[:, :-1, -1] = self.weighted(terms.by_both, self.x)
+            second[:, -1, -1] = self.total(terms.by_precision_twice)
         is_perfect = np.logical_and.reduceat(self.observed.allow(index / precision), self.ends[:-1])
         is_perfect &= solution.any(axis=1)  # an index of 0 allows every choice, by a coin toss
-        return self.total(terms.value), score, -hessian, is_perfect
+        return self.total(terms.value), score, -second, is_perfect
 
 
 def null_projectors(grams: Array) -> Array:
@@ -172,6 +172,15 @@ def scores(terms: Terms, x: Array) -> Array:
     """Each observation's gradient in (γ, τ)."""
     slopes = terms.by_index[:, None] * x
     return np.column_stack([slopes, terms.by_precision]) if len(terms.by_precision) else slopes
+
+
+def hessian(terms: Terms, x: Array, weights: Array) -> Array:
+    """The weighted sum of the observations' second derivatives in (γ, τ)."""
+    slopes = (x.T * (weights * terms.by_index_twice)) @ x
+    if not len(terms.by_precision):
+        return slopes
+    both = np.append((weights * terms.by_both) @ x, weights @ terms.by_precision_twice)
+    return np.vstack([np.column_stack([slopes, both[:-1]]), both])
 
 
 def _least_squares(groups: _Groups, y: Array, grams: Array) -> Array:

@@ -11,9 +11,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
 from axioms.support.arrays import Array
+from representations.inference.two_samples import spread_of_difference, student
+
+NO_ERROR = 1e-7  # a standard error that only rounding keeps above 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +56,11 @@ class Clustered:
 
     @property
     def critical(self) -> float:
-        return float(stdtrit(self.freedom, (1 + self.confidence) / 2))
+        return student(self.freedom, 1 - self.confidence)
 
     def p_value(self, null: float) -> float:
         """Two-sided. NaN if the clusters do not vary, since they then give no measure of error."""
-        return _two_sided(self.value - null, self.se, self.freedom)
+        return float(two_sided(self.value - null, self.se, self.freedom))
 
     def minus(self, other: "Clustered", times: float = 1) -> "Clustered":
         """The difference from a multiple of another estimate on the same clusters."""
@@ -75,6 +78,11 @@ class Clustered:
             return None
         influence = (self.influence - ratio * other.influence) / other.value
         return replace(self, value=ratio, low=low, high=high, influence=influence)
+
+    def within(self, least: float, most: float = math.inf) -> "Clustered":
+        """With its interval cut to the values that it can have."""
+        low, high = np.clip([self.low, self.high], least, most).tolist()
+        return replace(self, low=low, high=high)
 
     def as_share(self) -> "Clustered":
         """With Wilson's interval, for as many independent draws as would give this error."""
@@ -116,8 +124,7 @@ def difference(first: Clustered, second: Clustered) -> tuple[float, float, float
     correlation = covariance / scale if scale > 0 else 0.0
 
     def combined(one: float, other: float) -> float:
-        one, other = one / first.critical, other / second.critical
-        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
+        return spread_of_difference(one / first.critical, other / second.critical, correlation)
 
     below = combined(first.high - first.value, second.value - second.low)
     above = combined(first.value - first.low, second.high - second.value)
@@ -125,15 +132,16 @@ def difference(first: Clustered, second: Clustered) -> tuple[float, float, float
     if not len(here) and scale > 0:  # Welch and Satterthwaite
         spread = first.se**4 / first.freedom + second.se**4 / second.freedom
         freedom = (first.se**2 + second.se**2) ** 2 / spread
-    value, critical = second.value - first.value, stdtrit(freedom, (1 + first.confidence) / 2)
+    value, critical = second.value - first.value, student(freedom, 1 - first.confidence)
     return (
         value,
         math.sqrt(max(first.se**2 + second.se**2 - 2 * covariance, 0)),
         value - critical * below,
         value + critical * above,
-        _two_sided(value, below if value > 0 else above, freedom),
+        float(two_sided(value, below if value > 0 else above, freedom)),
     )
 
 
-def _two_sided(gap: float, se: float, freedom: float) -> float:
-    return float(2 * stdtr(freedom, -abs(gap) / se)) if se > 1e-7 else math.nan
+def two_sided(gap: Any, se: Any, freedom: Any) -> Array:
+    """Student's p-value, or NaN where there is no measure of error."""
+    return 2 * stdtr(freedom, -np.abs(gap) / np.where(se > NO_ERROR, se, np.nan))

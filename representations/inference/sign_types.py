@@ -55,7 +55,7 @@ class SignTypes:
         self.generator, self.screened = generator, screened(len(self.sizes), generator)
         self.useful = self._undominated()
 
-    def fixed(self, rules: Array, is_free: bool = False, is_exhaustive: bool = False) -> Types:
+    def fixed(self, rules: Array, is_exhaustive: bool = False) -> Types:
         """The mixture of these rules. Its one parameter is s; the error rate is expit(s)/2."""
         wrong, right, tossed = (each[:, rules] for each in (self.wrong, self.right, self.tossed))
 
@@ -78,8 +78,7 @@ class SignTypes:
         errors = np.full((count, 3), np.nan)
         errors[:, -1] = np.sqrt(found.variances[0]) * rate * (1 - 2 * rate)
         noise = np.full(count, rate * (rate * self.sizes.sum() > 0.01))  # else on its way to 0
-        size = count * (1 + is_free)
-        return Types(found, self.weights[rules], noise, errors, size, rules, is_exhaustive)
+        return Types(found, self.weights[rules], noise, errors, 2 * count, rules, is_exhaustive)
 
     def free(self, count: int, fewer: Types | None = None) -> Types:
         """The best mixture found of so many rules, which may be no more than there are."""
@@ -92,7 +91,7 @@ class SignTypes:
             if fewer is not None and fewer.rules is not None:
                 starts[0] = fewer.rules
             sets = np.unique([self._exchanged(start.tolist(), pool) for start in starts], axis=0)
-        climbed = [self.fixed(rules, True, is_exhaustive and self.has_every_rule) for rules in sets]
+        climbed = [self.fixed(rules, is_exhaustive and self.has_every_rule) for rules in sets]
         return max(climbed, key=lambda types: round(types.maximum.log_likelihood, 6))
 
     def _undominated(self) -> Array:

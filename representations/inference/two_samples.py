@@ -19,18 +19,19 @@ from axioms.support.arrays import Array
 from representations.inference import binomial
 
 PERMUTATIONS = 19_999  # near p = 0.05 the draws then add an error of about 0.0015
+_ALIKE = 1e-9  # a margin that only rounding keeps above 0
 _CELLS = 2_000_000  # of a batch of permutations, which bounds the memory
 
 
-class Estimate(NamedTuple):
-    """A value and its confidence interval, whose ends are None if one person cannot give any."""
+class WithInterval(NamedTuple):
+    """A value and its confidence interval, whose ends are None if nothing measures the error."""
 
     estimate: float
     low: float | None
     high: float | None
 
 
-def mean(values: Array, level: float, is_share: bool) -> Estimate:
+def mean(values: Array, level: float, is_share: bool) -> WithInterval:
     """Student's interval for a mean that cannot be negative, or Clopper and Pearson's for a share.
 
     The latter is exact for values of 0 and 1. Values in between vary less, and count as the number
@@ -38,17 +39,19 @@ def mean(values: Array, level: float, is_share: bool) -> Estimate:
     """
     values = values[~np.isnan(values)]
     centre, count = float(values.mean()), len(values)
-    margin = _student(count, level) * float(values.std(ddof=1)) / count**0.5 if count > 1 else 0
+    margin = student(count - 1, level) * float(values.std(ddof=1)) / count**0.5 if count > 1 else 0
     if is_share:
-        normal = _student(math.inf, level)
-        trials = max(count, centre * (1 - centre) * (normal / margin) ** 2 if margin > 1e-9 else 0)
-        return Estimate(centre, *binomial.interval(centre * trials, trials, level))
-    if count < 2:
-        return Estimate(centre, None, None)
-    return Estimate(centre, max(0.0, centre - margin), centre + margin)
+        normal = student(math.inf, level)
+        trials = max(
+            count, centre * (1 - centre) * (normal / margin) ** 2 if margin > _ALIKE else 0
+        )
+        return WithInterval(centre, *binomial.interval(centre * trials, trials, level))
+    if margin < _ALIKE:
+        return WithInterval(centre, None, None)
+    return WithInterval(centre, max(0.0, centre - margin), centre + margin)
 
 
-def difference(first: Array, second: Array, level: float, is_share: bool) -> Estimate:
+def difference(first: Array, second: Array, level: float, is_share: bool) -> WithInterval:
     """The second mean less the first.
 
     For shares the interval combines the two means' own, so that it does not shrink to a point
@@ -56,25 +59,27 @@ def difference(first: Array, second: Array, level: float, is_share: bool) -> Est
     """
     a, b = mean(first, level, is_share), mean(second, level, is_share)
     gap = b.estimate - a.estimate
-    if a.low is None or a.high is None or b.low is None or b.high is None:
-        return Estimate(gap, None, None)
     counts = [int(np.sum(~np.isnan(each))) for each in (first, second)]
     errors = [
         np.nan_to_num(each - np.nanmean(each)) / math.sqrt(max(1, count * (count - 1)))
         for each, count in zip((first, second), counts, strict=True)
     ]
     if not is_share:
-        margin = _student(min(counts), level) * float(np.linalg.norm(errors[1] - errors[0]))
-        return Estimate(gap, gap - margin, gap + margin)
+        margin = student(min(counts) - 1, level) * float(np.linalg.norm(errors[1] - errors[0]))
+        is_known = margin > _ALIKE  # it is NaN for one person
+        return WithInterval(gap, *((gap - margin, gap + margin) if is_known else (None, None)))
+    assert a.low is not None and a.high is not None and b.low is not None and b.high is not None
     scale = float(np.linalg.norm(errors[0]) * np.linalg.norm(errors[1]))
     # As if two more people had disagreed: a few who agree do not show that all would.
     correlation = scale and float(errors[0] @ errors[1]) / scale * min(counts) / (min(counts) + 4)
 
-    def reach(one: float, other: float) -> float:
-        return math.sqrt(one**2 + other**2 - 2 * correlation * one * other)
+    below = spread_of_difference(b.estimate - b.low, a.high - a.estimate, correlation)
+    above = spread_of_difference(b.high - b.estimate, a.estimate - a.low, correlation)
+    return WithInterval(gap, max(gap - below, -1), min(gap + above, 1))
 
-    low = gap - reach(b.estimate - b.low, a.high - a.estimate)
-    return Estimate(gap, max(low, -1), min(gap + reach(b.high - b.estimate, a.estimate - a.low), 1))
+
+def spread_of_difference(one: float, other: float, correlation: float) -> float:
+    return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
 
 
 def permutation_test(
@@ -149,7 +154,8 @@ def _powers(values: Array) -> Array:
     return np.c_[values, values**2]
 
 
-def _student(count: float, level: float) -> float:
+def student(freedom: float, level: float) -> float:
+    """The critical value of a two-sided t-test."""
     from scipy.special import stdtrit
 
-    return float(stdtrit(count - 1, 1 - level / 2))
+    return float(stdtrit(freedom, 1 - level / 2))

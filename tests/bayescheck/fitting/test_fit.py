@@ -166,6 +166,85 @@ def test_constant_slips_skew_the_logit_but_not_the_finding():
     assert "no departure" in str(found)
 
 
+def with_lapses(table, rate):
+    random = np.random.default_rng(1)
+    at_random = random.integers(101, size=len(table)) / 100
+    return table.assign(
+        probability=table.probability.mask(random.random(len(table)) < rate, at_random)
+    )
+
+
+@pytest.mark.parametrize("sigma", [0, 0.4])
+def test_bayesians_with_lapses_are_not_accused(sigma):
+    found = fitted(with_lapses(beliefs([(1, 1)] * 60, sigma), 0.15), types=1)
+    lapses = found.overall.lapses
+    assert found.pooled.signal_weight.high < 1
+    assert [lapses.rate, *numbers(lapses.weights)] == close([0.15, 0, 1, 1], abs=0.05)
+    assert "no departure" in str(found) and "not all" not in str(found)
+    assert found.to_dict()["lapses"]["rate"] == lapses.rate and "With lapses" in found.to_latex()
+
+
+def test_one_agents_slips_between_bets_and_lotteries_leave_its_weights():
+    table, random = questions([(0, 1)], repeats=40), np.random.default_rng(0)
+    rung = random.choice(RUNGS, len(table))
+    bets = (100 * expit(table["index"]) > rung) ^ (random.random(len(table)) < 0.1)
+    rows = table.assign(
+        left="bet_A", right=[f"p{n}" for n in rung], choice=np.where(bets, "left", "right")
+    )
+    found = fitted(rows, DESIGN | LOTTERIES)
+    assert numbers(found.overall.lapses.weights) == close([0, 0, 1], abs=0.3)  # a rung's width
+    assert str(found).startswith("Finding: too little weight on the prior\n")
+
+
+def test_bayesians_who_differ_in_noise_are_of_the_bayesian_type():
+    unlike = [beliefs([(1, 1)] * 30, sigma, seed=k) for k, sigma in enumerate((0.1, 0.5, 1.5))]
+    unlike = pd.concat(t.assign(subject=t.subject + 30 * k) for k, t in enumerate(unlike))
+    for table in unlike, choices([(2, 2)] * 150, repeats=2), beliefs([(1, 1)] * 3, sigma=0):
+        found = fitted(table, types=1)
+        assert found.named.types[0].share.high > 0.99 and not found.named.is_outdone
+
+
+def test_careful_bayesians_rounding_is_not_taken_for_other_weights():
+    careless = beliefs([(1, 1)] * 20, places=1)
+    table = pd.concat([beliefs([(1, 1)] * 150, 0, places=1), careless.eval("subject = subject + 150")])
+    found = fitted(table, DESIGN | {"assume": {"rounding": "10%"}})
+    assert min(numbers(found.pooled, "p")) < 0.001 and "no departure" in str(found)
+    assert not fitted(beliefs([(0.9, 1)] * 150)).overall.may_be_noise
+
+
+def test_bayesians_may_break_a_tie_on_a_price_list_the_same_way_each_time():
+    chances = {"A": {"red": 0.7, "blue": 0.3}, "B": {"red": 0.3, "blue": 0.7}}
+    design = {"signals": SIGNALS | {"draws": 1, "likelihoods": chances}} | LOTTERIES
+    table = questions([(1, 1)] * 100).query("reds < 2")
+    noise = (table.subject < 10) * np.random.default_rng(0).normal(0, 0.5, len(table))
+    belief = expit(table.prior_odds + (2 * table.reds - 1) * np.log(7 / 3) + noise).round(9)
+    switch = [f"p{n}" if n < 100 else "never" for n in np.ceil(10 * belief).astype(int) * 10]
+    rows = table.assign(left="bet_A", list="|".join(LOTTERIES["lotteries"]), switch=switch)
+    found = fitted(rows, design, types=1)
+    assert min(numbers(found.pooled, "p")) < 0.001 and "no departure" in str(found)
+    assert not found.named.is_outdone
+
+
+def test_the_finding_names_a_minority_and_weights_between_the_named_ones():
+    assert "but not all" in str(fitted(beliefs([(1, 1)] * 40 + [(0, 1)] * 9, 0.05), types=1))
+    for weight in 0.5, 100:  # the latter say only 0% and 100%
+        assert fitted(beliefs([(weight, weight)] * 20, 0.3), types=1).named.is_outdone
+
+
+def test_intervals_are_never_points_nor_hold_impossible_values():
+    alike = fitted(beliefs([(1, 1)] * 4).assign(probability=0.5))
+    assert alike.overall.mean_error.low is None
+    assert fitted(beliefs([(1, 1)])[::3]).pooled.sigma.low == 0
+
+
+def test_an_arm_without_noise_is_compared_and_dropouts_are_counted():
+    exact, noisy = beliefs([(1, 1)] * 6, 0), beliefs([(0.5, 1)] * 6, 0.2)
+    gone = exact[:1].assign(subject=9, arm="a", probability=None)
+    found = fitted(pd.concat([exact.assign(arm="a"), noisy.assign(arm="b"), gone]), compare="arm")
+    gap = found.comparison.contrasts[0].differences["prior_weight"]
+    assert gap.low < -0.5 < gap.high < 0 and found.unanswered == 1
+
+
 def test_undetermined_subjects_are_marked_and_get_no_number():
     table = beliefs([(0.6, 0.6)] * 5)
     table.loc[table.subject == 1, "probability"] = 1

@@ -60,3 +60,14 @@ def test_the_command_takes_an_alternative(tmp_path):
     assert found["pooled"]["signal_weight"]["power"] > 0.9
     for bad in (["--sigma", "1"], [*rule, "--share", "30"], [*rule, "--times", "0"]):
         assert run("power", design, *bad).exit_code == 2
+
+
+def test_no_power_is_promised_for_a_regression_that_fit_refuses():
+    urns = {
+        name: {"red": red, "blue": "rest"} for name, red in (("A", 0.7), ("B", 0.2), ("C", 0.5))
+    }
+    design = {
+        "signals": {"prior": {"A": 0.2, "B": 0.3}, "likelihoods": urns},
+        "questions": {ball: {"event": "A", "given": ball} for ball in ("red", "blue")},
+    }
+    assert power_against(bayescheck.load_study(design), signal_weight=0.5, sigma=0.5).pooled == {}

@@ -50,3 +50,9 @@ def test_arms_that_do_not_differ_are_seldom_said_to():
         gap = difference(first, second, 0.05, is_share=True)
         misses += not gap.low <= 0 <= gap.high
     assert max(alarms, misses) <= 22
+
+
+def test_people_who_are_all_alike_give_a_distance_no_interval():
+    first, second = np.r_[0, 0, 0, [np.nan] * 3], np.r_[[np.nan] * 3, 2, 2, 2]
+    assert difference(first, second, 0.05, False) == (2, None, None)
+    assert difference(first, second + np.arange(6), 0.05, False).low > 0
