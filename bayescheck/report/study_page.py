@@ -34,6 +34,8 @@ def study_page(
     charts = [distance_chart(distances, random, record.study)] if has_distances else []
     charts += [arms_chart(record.treatments)] if record.treatments else []
     key = _KEY + (_DROPPED if has_distances else " The answers to drop were not worked out.")
+    if not all(each.exact for each in distances):
+        key += ' Where "to drop" is a range the search stopped short, and fewer than those may do.'
     if not has_every_answer(record.subjects):
         key += (
             f" There are over {MOST_ANSWERS:,} answers, so only those at fault are listed; "

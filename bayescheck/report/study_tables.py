@@ -130,6 +130,9 @@ def _remarks(record: Record, reason: str | None, cites: bool) -> str:
     if isinstance(record, FullRecord):
         return outline_text(result_outline(record), str)
     lines = list(filter(None, [reason or FAILURES.get(record.fails_at or "")]))
+    drop = record.distance.drop if record.distance else []
+    if own := [number for number in drop if number <= len(record.subject.preset)]:
+        lines.append(f"Of the design's own comparisons, these are dropped too: {listed(own)}.")
     for name, finding in record.axioms.items():
         if finding.witness:
             where = ""
