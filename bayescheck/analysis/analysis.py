@@ -45,6 +45,7 @@ _POLISHING = 2 * WORK_PER_SECOND
 _SYMBOLIC = 4 * WORK_PER_SECOND
 _NEAR_MISS = 10 * WORK_PER_SECOND
 _SHRINKING, _SHRINKING_TRIES = WORK_PER_SECOND / 2, 24
+_BY_PRECEDENT = WORK_PER_SECOND / 10  # past which a rung is hard, and the rungs must take turns
 _SMALL = 100  # comparisons, up to which it matters little which event is tried first
 _LARGE = 5_000  # comparisons, from which it pays to find a representation of most of them
 
@@ -196,24 +197,32 @@ class Analysis:
             return sensitivity.least_slack(self.subject, budget)
 
     @cached_property
-    def rung(self) -> tuple[str | None, Solution | None]:
+    def fails_at(self) -> str | None:
+        if self.verdict == VIOLATED and self._shared is not None and len(self._pages) <= _SMALL:
+            pool, rows = self._pooled()
+            with suppress(Exhausted), self.clock.spending(_BY_PRECEDENT) as budget:
+                return pool.fails_at(rows, budget)
+        return self._rung[0]
+
+    @cached_property
+    def _rung(self) -> tuple[str | None, Solution | None]:
         """The first demand that fails, and beliefs that fit each event if only the last does."""
         if self.verdict != VIOLATED:
             return None, None
         proof, hint = self.decision.proof if len(self.family) > _SMALL else None, self._near_miss
         suspects = [] if proof is None else comparisons_used(proof)
         try:
-            with self.clock.spending(self.clock.work / 3) as budget:
+            with self.clock.spending(share=_OTHER_SHARE) as budget:
                 return ladder.climb(self.family, suspects, hint, budget)
         except Exhausted:
             return UNDECIDED, None
 
     @cached_property
     def updating(self) -> Updating | None:
-        if self.rung[1] is None:
+        if self.fails_at != ladder.RUNGS[-1] or self._rung[1] is None:
             return None
         with self.clock.spending(_POLISHING) as budget:
-            return updating(self.family, self.rung[1], budget)
+            return updating(self.family, self._rung[1], budget)
 
     @cached_property
     def conflict(self) -> Conflict | None:

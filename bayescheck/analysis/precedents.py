@@ -19,11 +19,13 @@ from axioms.preferences.family import Family
 from axioms.support.arrays import Array, ranges
 from axioms.support.relation import STRICT, WEAK
 from bayescheck.subjects.subject import Subject
-from representations.bilinear.proof import comparisons_used
+from representations.bilinear.proof import Proof, comparisons_used
+from representations.bilinear.search import solve
 from representations.exact.bitsets import packed
 from representations.exact.budget import Budget
 from representations.theories.assumed import prior_cone
-from representations.theories.bayes.problem import Problem
+from representations.theories.bayes import ladder
+from representations.theories.bayes.problem import Problem, Solution
 from representations.theories.bayes.verdict import BAYESIAN, VIOLATED, decide
 
 MOST_SHARED = 5000  # comparisons in a pool, past which subjects have too few in common
@@ -36,40 +38,64 @@ class Precedents:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._conflicts: deque[int] = deque(maxlen=_REMEMBERED)
-        self._failures: deque[int] = deque(maxlen=_REMEMBERED)  # of a representation
+        self._solutions: deque[tuple[int, Solution]] = deque(maxlen=_REMEMBERED)  # by what it fails
 
     def verdict(self, rows: Array, budget: Budget) -> str:
-        """The verdict on these comparisons, in order."""
-        family, everything = self.problem.family, self.problem.rows
-        if len(rows) == len(everything):
+        """The verdict on these comparisons, in order, if the problem's one block is the prior."""
+        if len(rows) == len(self.problem.rows):
             return decide(self.problem, budget).verdict
-        made = _mask(rows)
-        if made & reduce(or_, map(self._reversals.__getitem__, rows.tolist())):
-            return VIOLATED
-        # The lists are copied because another thread may be adding to them.
-        if 0 in map((~made).__and__, tuple(self._conflicts)):
-            return VIOLATED
-        if 0 in map(made.__and__, tuple(self._failures)):
-            return BAYESIAN
+        if (known := self._recall(rows)[0]) is not None:
+            return BAYESIAN if known else VIOLATED
         decision = decide(replace(self.problem, rows=rows), budget)
-        if decision.verdict == VIOLATED and decision.proof:
-            self._conflicts.append(_mask(np.array(comparisons_used(decision.proof), dtype=int)))
-        if decision.verdict == BAYESIAN and decision.solution:
-            self._failures.append(packed(decision.solution.fails(family, everything)))
+        if decision.verdict in (BAYESIAN, VIOLATED):
+            self._remember(decision.solution or decision.proof)
         return decision.verdict
 
+    def can_meet(self, rows: Array, budget: Budget) -> bool:
+        """Whether the problem has a solution on these comparisons. Raises Exhausted."""
+        known, nearest = self._recall(rows)
+        if known is not None:
+            return known
+        blocks = np.unique(self.problem.owners(rows)).tolist()
+        outcome = solve(replace(self.problem, rows=rows).part(blocks), budget, nearest)
+        self._remember(outcome if isinstance(outcome, Solution) else outcome.proof)
+        return isinstance(outcome, Solution)
+
+    def _recall(self, rows: Array) -> tuple[bool | None, Solution | None]:
+        """Whether these are known to have a solution, and the known one that fails the fewest."""
+        made = _mask(rows)
+        if made & reduce(or_, map(self._reversals.__getitem__, rows.tolist())):
+            return False, None
+        # The lists are copied because another thread may be adding to them.
+        if 0 in map((~made).__and__, tuple(self._conflicts)):
+            return False, None
+        solutions = tuple(self._solutions)
+        misses = [(made & failed).bit_count() for failed, _ in solutions]
+        if not misses:
+            return None, None
+        return 0 in misses or None, solutions[misses.index(min(misses))][1]
+
+    def _remember(self, evidence: Solution | Proof | None) -> None:
+        problem = self.problem
+        if isinstance(evidence, Solution):
+            failed = problem.rows[problem.fails(evidence, problem.rows)]
+            self._solutions.append((_mask(failed), evidence))
+        elif evidence is not None and (used := comparisons_used(evidence)):
+            self._conflicts.append(_mask(np.array(used)))
+
     @cached_property
-    def _reversals(self) -> list[int]:
+    def _reversals(self) -> dict[int, int]:
         """For each strict comparison, those that run the other way."""
-        links = self.problem.family.links.tolist()
+        rows = self.problem.rows.tolist()
+        links = dict(zip(rows, self.problem.family.links[rows].tolist(), strict=True))
         by_pair = defaultdict[tuple[int, int, int], int](int)
-        for row, (better, _, worse, event) in enumerate(links):
+        for row, (better, _, worse, event) in links.items():
             by_pair[better, worse, event] |= 1 << row
-        return [by_pair[g, f, event] * (relation == STRICT) for f, relation, g, event in links]
+        return {row: by_pair[g, f, e] * (kind == STRICT) for row, (f, kind, g, e) in links.items()}
 
 
 class Pool:
-    """The comparisons of some replies to one design, after the design's own, read four ways."""
+    """A design's own comparisons, then those of some replies, read in several ways."""
 
     def __init__(
         self, design: Design, links: Array, sizes: Array, is_forced: Array, token: UUID
@@ -93,6 +119,24 @@ class Pool:
         pages = np.unique(pages)
         own = ranges(self._starts[pages], self.sizes[pages])
         return np.concatenate([np.arange(self._preset), own])
+
+    def fails_at(self, rows: Array, budget: Budget) -> str:
+        """The first rung that these violated comparisons cannot meet. Raises Exhausted."""
+        each_event, one_utility, confined = self._rungs
+        events = self.as_answered.problem.family.event[rows]
+        for event in dict.fromkeys(events.tolist()):
+            if not each_event[event].can_meet(rows[events == event], budget):
+                return ladder.RUNGS[0]
+        if confined.can_meet(rows, budget):
+            return ladder.RUNGS[3]
+        return ladder.RUNGS[2 if one_utility.can_meet(rows, budget) else 1]
+
+    @cached_property
+    def _rungs(self) -> tuple[list[Precedents], Precedents, Precedents]:
+        family = self.as_answered.problem.family
+        apart = ladder.with_own_beliefs(family, list(range(len(family.events))))
+        each_event = [Precedents(ladder.alone(apart, event)) for event in apart.blocks]
+        return each_event, Precedents(replace(apart, confined=False)), Precedents(apart)
 
     @cached_property
     def as_answered(self) -> Precedents:

@@ -65,7 +65,7 @@ class Result:
     @property
     def fails_at(self) -> str | None:
         """The first demand that a violated family cannot meet, or "undecided"."""
-        return self.analysis.rung[0]
+        return self.analysis.fails_at
 
     @property
     def axioms(self) -> dict[str, Finding]:

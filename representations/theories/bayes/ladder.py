@@ -76,6 +76,11 @@ def with_own_beliefs(family: Family, events: list[int]) -> Problem:
     return Problem(family, np.arange(len(family)), tuple(events), settings=settings)
 
 
+def alone(apart: Problem, event: int) -> Problem:
+    """The first rung at one event, which is assumed nothing of unless it is a starting point."""
+    return replace(apart.part([event]), confined=False, assumed=bool(apart.family.is_start[event]))
+
+
 def _textbook_agent(family: Family, budget: Budget) -> Solution | None:
     """If the assumptions leave one utility: that, and a prior that meets them."""
     tastes = utility_cone(family.design, assumed=True)
@@ -99,10 +104,10 @@ def _each_alone(
             del turns[event]
     while turns:
         event = min(turns, key=turns.__getitem__)
-        alone = replace(apart.part([event]), assumed=bool(apart.family.is_start[event]))
-        soon = budget.within((_EVENT_WORK + _ROW_WORK * len(alone.rows)) * 3 ** turns[event])
+        own = alone(apart, event)
+        soon = budget.within((_EVENT_WORK + _ROW_WORK * len(own.rows)) * 3 ** turns[event])
         try:
-            if alone.rows.size and not isinstance(solve(alone, soon), Solution):
+            if own.rows.size and not isinstance(solve(own, soon), Solution):
                 return False
             del turns[event]
         except Exhausted:

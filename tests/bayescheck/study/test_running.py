@@ -7,8 +7,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import psutil
 import pytest
 
@@ -131,13 +133,23 @@ def test_whatever_ends_a_run_leaves_its_work_and_no_workers(tmp_path, victim, nu
     assert not any(map(is_running, workers))
 
 
-def test_precedents_change_no_finding():
-    table = everyone([*PAIRS, ("on_red", "third", ""), ("on_black", "half", "")])
-    design = ORDERED_URN | {"assume": {"utility": "increasing", "prior": {"yellow": "1/4"}}}
+def findings(result):
+    return result.verdict, result.fails_at, result.analysis.if_tied, result.other_prior
 
-    def findings(result):
-        return result.verdict, result.analysis.if_tied, result.other_prior
 
-    together = bayescheck.check_study(bayescheck.load_study(design, table), jobs=1)
-    alone = (bayescheck.load_study(design, table[i : i + 6]) for i in range(0, len(table), 6))
-    assert [*map(findings, together)] == [findings(bayescheck.check_study(s)[0]) for s in alone]
+@pytest.mark.parametrize("settings", [[], ["ab"]])
+@pytest.mark.parametrize("seed", range(2))
+def test_precedents_change_no_finding(seed, settings):
+    random = np.random.default_rng(seed)
+    acts = {f"f{n}": random.integers(3, size=3).tolist() for n in range(16)}
+    assume = {"prior": {"a": "1/4"}, "settings": settings}
+    events = {"ab": ["a", "b"], "bc": ["b", "c"]}
+    design = {"states": list("abc"), "outcomes": [0, 1, 2], "events": events, "acts": acts}
+    design["assume"] = assume
+    pairs = [(f"f{2 * n}", f"f{2 * n + 1}", ["", "ab", "bc"][n % 3]) for n in range(8)]
+    table = [row for row in everyone(pairs) if row["subject"] % 5 == 0 and random.random() < 0.9]
+    study = bayescheck.load_study(design, table)
+    alone = (bayescheck.check_study(replace(study, subjects=[subject]))[0] for subject in study)
+    together = [findings(result) for result in bayescheck.check_study(study, jobs=1)]
+    assert together == [findings(result) for result in alone]
+    assert len({found[1] for found in together}) > 1
