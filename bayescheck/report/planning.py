@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from bayescheck.records.planning import Alternative, Plan
+from bayescheck.records.planning import Alternative, Detection, Plan
 from bayescheck.report.noise import confidence_text
 from bayescheck.report.sections import Grid, Section
 from bayescheck.report.wording import percent
@@ -48,7 +48,7 @@ def plan_sections(plan: Plan) -> Iterator[Section]:
         (
             _NULLS[name],
             *("" if p is None else percent(p) for p in (each.power, each.if_bayesian)),
-            f"{each.needed:,}" if each.needed else "no number",
+            _needed_text(each, 1 - plan.confidence),
         )
         for name, each in plan.pooled.items()
     ]
@@ -66,6 +66,12 @@ def plan_sections(plan: Plan) -> Iterator[Section]:
 
 def plan_data(plan: Plan) -> dict[str, Any]:
     return asdict(plan)
+
+
+def _needed_text(found: Detection, level: float) -> str:
+    if (found.if_bayesian or 0) > 2 * level:  # more subjects would reject Bayesians too
+        return "invalid test"
+    return f"{found.needed:,}" if found.needed else "no number"
 
 
 def _times_text(times: int) -> str:

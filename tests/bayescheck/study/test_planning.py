@@ -7,6 +7,8 @@ from scipy.special import logit
 import bayescheck
 from bayescheck import InputError
 from bayescheck.analysis.noise import beyond_noise
+from bayescheck.report.planning import plan_sections
+from bayescheck.report.text import outline_text
 from bayescheck.study.planning import power_against
 from representations.exact.budget import Budget
 from tests import noisy
@@ -71,3 +73,10 @@ def test_no_power_is_promised_for_a_regression_that_fit_refuses():
         "questions": {ball: {"event": "A", "given": ball} for ball in ("red", "blue")},
     }
     assert power_against(bayescheck.load_study(design), signal_weight=0.5, sigma=0.5).pooled == {}
+
+
+def test_no_size_is_advised_for_a_test_that_rejects_bayesians():
+    study = bayescheck.load_study(*noisy.beliefs(0, 2, 1, sigma=1))
+    plan = power_against(study, prior_weight=0.5, sigma=0.5, error_rate=0.1, sample_size=200)
+    assert plan.pooled["signal_weight"].if_bayesian > 0.5
+    assert "invalid test" in outline_text(plan_sections(plan))
