@@ -48,7 +48,7 @@ def weight_chart(fit: GretherRecord) -> Chart:
         for style, (kind, own) in enumerate(marks.items())
     ]
     drawn = [mark for own in marks.values() for mark in own]
-    across, up = ([-0.25, 1.25, *(mark[k] for mark in drawn)] for k in (0, 1))
+    across, up = [-0.25, 1.25, *(m.x for m in drawn)], [-0.25, 1.25, *(m.y for m in drawn)]
     if fit.kind == BELIEFS:
         named = [Mark(*at, name=words.TYPE_NAMES[name]) for name, at in NAMED.items()]
         series.append(Series("landmarks", "named types", named))

@@ -20,6 +20,7 @@ from bayescheck.subjects.question import Question
 from bayescheck.subjects.study import Study
 from bayescheck.subjects.subject import Subject
 from representations.exact.budget import WORK_PER_SECOND
+from representations.inference import binomial
 from representations.theories.bayes.verdict import BAYESIAN, IF_NULL, UNDECIDED
 from representations.theories.registry import THEORIES, theory_names
 from representations.theories.theory import FITS
@@ -156,8 +157,5 @@ def _passes(result: Result, test: str) -> bool | None:
 
 
 def _interval(surely: Fraction, perhaps: Fraction, count: int) -> tuple[float, float]:
-    from scipy.special import betaincinv
-
-    few, many = int(surely * count), int(perhaps * count)
-    low = betaincinv(few, count - few + 1, 0.025) if few else 0
-    return float(low), float(betaincinv(many + 1, count - many, 0.975) if many < count else 1)
+    low, high = (binomial.interval(int(share * count), count, 0.05) for share in (surely, perhaps))
+    return low[0], high[1]
