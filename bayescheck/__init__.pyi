@@ -19,9 +19,9 @@ from bayescheck.audit.counterexamples import audit_agent_async as audit_agent_as
 from bayescheck.audit.counterexamples import find_counterexample as find_counterexample
 from bayescheck.audit.elicitation import elicit as elicit
 from bayescheck.audit.language_models import audit_model as audit_model
-from bayescheck.audit.outcome import Audit as Audit
-from bayescheck.audit.prompts import Wording as Wording
 from bayescheck.audit.questionnaire import questions as questions
+from bayescheck.audit.result import Audit as Audit
+from bayescheck.audit.wording import Wording as Wording
 from bayescheck.files.families import load as load
 from bayescheck.files.families import save as save
 from bayescheck.files.proofs import save_proof as save_proof

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from axioms.registry import AXIOMS, UPDATING_AXIOMS
 from bayescheck import find_counterexample
-from bayescheck.audit.transcript import describe
+from bayescheck.audit.queries import describe
 from representations import models
 
 STATIC = [name for name in AXIOMS if name not in UPDATING_AXIOMS]

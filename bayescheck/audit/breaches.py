@@ -7,8 +7,9 @@ from fractions import Fraction
 from axioms.finding import Witness
 from bayescheck.audit.instances import DOMINANCE, DYNAMIC, MIXTURES, Instance
 from bayescheck.audit.interview import Interview
-from bayescheck.audit.transcript import Answer, Event, to_family
+from bayescheck.audit.queries import Response, to_family
 from representations.exact.budget import Budget
+from representations.models.beliefs import Event
 from representations.theories.bayes.findings import findings
 
 
@@ -20,21 +21,21 @@ class Breach:
     """
 
     instance: Instance
-    answers: tuple[Answer, ...]
+    answers: tuple[Response, ...]
     decisive: bool
     witness: Witness
-    support: tuple[Answer, ...]
+    support: tuple[Response, ...]
 
     @property
-    def claims(self) -> list[Answer]:
+    def claims(self) -> list[Response]:
         """All that must be true of the agent. That an act is as good as itself needs no asking."""
         telling = (each for each in self.support if each.query.left != each.query.right)
         return list(dict.fromkeys([*self.answers, *telling]))
 
 
-def broken_loop(interview: Interview, instance: Instance) -> list[Answer]:
+def broken_loop(interview: Interview, instance: Instance) -> list[Response]:
     """The answers if they break the loop, by however little."""
-    answers: list[Answer] = []
+    answers: list[Response] = []
     for question in instance.questions():
         answers.append(interview.answer(*question))
         if {1, -1} <= {answer.sign for answer in answers}:
@@ -72,8 +73,8 @@ def first_can_count(interview: Interview, instance: Instance) -> bool:
 
 
 def _carried_by_first(
-    interview: Interview, instance: Instance, answers: list[Answer]
-) -> tuple[list[Answer], list[Answer]] | None:
+    interview: Interview, instance: Instance, answers: list[Response]
+) -> tuple[list[Response], list[Response]] | None:
     """The answers with which the first one carries the breach, and their support; or None.
 
     The second question shrinks the first one's stakes, by the mixture's weight or by the event's
@@ -92,7 +93,7 @@ def _carried_by_first(
     return None if firm is None else (answers, support + firm)
 
 
-def _not_null(interview: Interview, event: Event) -> Answer | None:
+def _not_null(interview: Interview, event: Event) -> Response | None:
     """A strict preference at Ω between acts that differ only on the event."""
     at = interview.everything
     worst, best = interview.ruler(0, at), interview.ruler(1, at)

@@ -21,10 +21,11 @@ from bayescheck.audit.confirmation import Referee
 from bayescheck.audit.draws import Draws, cycle_news
 from bayescheck.audit.instances import DYNAMIC, Instance, Schema
 from bayescheck.audit.progress import STATED_ODDS, STATED_ORDER, Confirmed, Progress
-from bayescheck.audit.ruler import Ruler, find_ruler, lean
+from bayescheck.audit.queries import Query, Response
+from bayescheck.audit.ruler import Ruler, find_ruler, majority
 from bayescheck.audit.scenario import Start
 from bayescheck.audit.staircase import Staircase, climb, step
-from bayescheck.audit.transcript import Answer, Event, Query
+from representations.models.beliefs import Event
 
 # Only power rests on these.
 _EVENTS = 4  # in a round
@@ -68,7 +69,7 @@ class _Probe:
 
     target: str
     stairs: tuple[Staircase, ...]
-    support: tuple[Answer, ...] = ()
+    support: tuple[Response, ...] = ()
     stated: Fraction | None = None
 
     def suspicion(self) -> list[Step]:
@@ -110,10 +111,8 @@ class CoarseSearch:
         thorough: bool,
     ) -> None:
         self.referee, self.progress, self.respondent = referee, progress, referee.respondent
-        self.scenario, self.draws = (
-            self.respondent.scenario,
-            Draws(self.respondent.scenario.design, seed),
-        )
+        self.scenario = self.respondent.scenario
+        self.draws = Draws(self.scenario.design, seed)
         self.schemas = [schema for schema in schemas if schema not in _UNCONFIRMABLE]
         self.stated_odds, self.thorough = stated_odds, thorough
         self._stairs: dict[tuple[Query, Query], Staircase] = {}
@@ -121,33 +120,27 @@ class CoarseSearch:
         self.ruler: Ruler
 
     def run(self) -> None:
-        progress, start, order = (
-            self.progress,
-            self.scenario.starts[0].event,
-            self.scenario.design.order,
-        )
+        progress, start = self.progress, self.scenario.starts[0].event
         progress.margin = Fraction(1, 100)
         has_news = self.scenario.has_news
         axioms = [schema.axiom for schema in self.schemas if has_news or not schema.needs_news]
         has_odds = self.stated_odds and bool(self.scenario.design.assumptions.prior)
         progress.tests.update(dict.fromkeys(axioms + [STATED_ODDS] * has_odds, 0))
         progress.required = [axiom for axiom in axioms if axiom in UPDATING_AXIOMS] or axioms[:1]
-        if (ruler := find_ruler(self.respondent, start, order)) is None:
+        if (ruler := find_ruler(self.respondent, start)) is None:
             progress.doubt = _NO_RULER
             return
         self.ruler = ruler
-        if order and ruler.ends[0] != self.scenario.design.outcomes[order[0]]:
+        if self.scenario.design.order and ruler.ends[0] != self.scenario.ranked[0]:
             progress.doubt = _NO_RULER
-            self._confirm(STATED_ORDER, [Answer(Query(ruler.best, ruler.worst, start), 1)], [])
+            self._confirm(STATED_ORDER, [Response(Query(ruler.best, ruler.worst, start), 1)], [])
             return
         news, idle = cycle_news(self.scenario, self.draws), 0
-        if lean(self.respondent, self._dominance(news)) <= 0:
+        if majority(self.respondent, self._dominance(news)) <= 0:
             progress.doubt = _INATTENTIVE
         for number in count():
-            asked, told = (
-                self.respondent.queries,
-                list(dict.fromkeys(islice(news, 1 if number == 1 else _EVENTS))),
-            )
+            asked = self.respondent.queries
+            told = list(dict.fromkeys(islice(news, 1 if number == 1 else _EVENTS)))
             probes = (
                 probe for each in told for probe in self._probes(*each, number, each is told[0])
             )
@@ -162,15 +155,17 @@ class CoarseSearch:
         """Wrong odds say nothing of the axioms, so they end no search."""
         return not self.thorough and bool(self.progress.confirmed.keys() - {STATED_ODDS})
 
-    def _dominance(self, news: Iterator[tuple[Start, Event]]) -> Iterator[Answer]:
+    def _dominance(self, news: Iterator[tuple[Start, Event]]) -> Iterator[Response]:
         """Easy questions that look like the real ones: one act is better in every state."""
         ruler = self.ruler
         for number, (start, event) in enumerate(news):
             part = self.draws.bet(start.parts(event), event)
             if number % 2:
-                yield Answer(Query(ruler.best.splice(part, ruler.at(70)), ruler.at(10), event), 1)
+                yield Response(Query(ruler.best.splice(part, ruler.at(70)), ruler.at(10), event), 1)
             else:
-                yield Answer(Query(ruler.at(90), ruler.at(30).splice(part, ruler.worst), event), 1)
+                yield Response(
+                    Query(ruler.at(90), ruler.at(30).splice(part, ruler.worst), event), 1
+                )
 
     def _probes(self, start: Start, event: Event, number: int, is_first: bool) -> Iterator[_Probe]:
         """Round 0 has the textbook tests of updating, round 1 all tests, and later ones a mix."""
@@ -222,10 +217,10 @@ class CoarseSearch:
         ends = [first, *((a.swapped(), b.swapped()) for a, b in others)]
         return _Probe(low.schema.axiom, tuple(self._staircase(*each) for each in ends))
 
-    def _matters(self, part: Event, event: Event) -> tuple[Answer, ...]:
+    def _matters(self, part: Event, event: Event) -> tuple[Response, ...]:
         if self.stated_odds and self.scenario.stated_chance(part, event):
             return ()
-        return (Answer(Query(self.ruler.bet(part), self.ruler.at(1), event), 1),)
+        return (Response(Query(self.ruler.bet(part), self.ruler.at(1), event), 1),)
 
     def _odds(self, part: Event, event: Event, start: Event) -> Iterator[_Probe]:
         ruler, stated = self.ruler, self.scenario.stated_chance(part, event)
@@ -272,10 +267,10 @@ class CoarseSearch:
         for place, (_, _, sign) in enumerate(loop):
             if signs[place :: len(loop)].count(sign) < _REHEARSALS - 1:
                 return
-        answers = [Answer(stairs.query(level), sign) for stairs, level, sign in steps]
+        answers = [Response(stairs.query(level), sign) for stairs, level, sign in steps]
         self._confirm(probe.target, answers[: len(loop)], [*answers[len(loop) :], *probe.support])
 
-    def _confirm(self, target: str, answers: list[Answer], support: list[Answer]) -> None:
+    def _confirm(self, target: str, answers: list[Response], support: list[Response]) -> None:
         if confirmation := self.referee.confirm([*answers, *support]):
             found = Confirmed(target, tuple(answers), _REASONS[target], confirmation)
             self.progress.confirmed[target] = found

@@ -5,8 +5,8 @@ often as the other, and calls unequal acts a tie at most half the time. That cov
 noise, a lean to one side, and coin flips between equals.
 
 A breach is a few comparisons that no Bayesian holds together, so at least one is false of a
-Bayesian, and is established with chance at most the attempt's level. They need no correction among
-themselves. The levels of successive attempts add up to one minus the confidence.
+Bayesian, and is established with chance at most the attempt's α. They need no correction among
+themselves. The α of successive attempts adds up to one minus the confidence.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,8 +15,8 @@ from fractions import Fraction
 
 from axioms.support.errors import InputError, located
 from axioms.support.numbers import chance
+from bayescheck.audit.queries import Response
 from bayescheck.audit.respondent import Respondent
-from bayescheck.audit.transcript import Answer
 from representations.inference.sequential import SignTest, share_of_level
 
 CONFIDENCE = 0.99
@@ -31,55 +31,55 @@ _FUTILE = 16  # answers after which a comparison that has met only ties and blan
 class Confirmation:
     """Each comparison's fresh answers, and a p-value that allows for all attempts."""
 
-    tests: dict[Answer, SignTest]
+    tests: dict[Response, SignTest]
     p: float
 
 
 class Referee:
     """`p` is the least of all attempts' p-values."""
 
-    def __init__(self, respondent: Respondent, level: Fraction) -> None:
-        self.respondent, self.level = respondent, level
+    def __init__(self, respondent: Respondent, alpha: Fraction) -> None:
+        self.respondent, self.alpha = respondent, alpha
         self.attempts, self.p = 0, 1.0
 
     def cost(self, comparisons: int) -> int:
         """The queries that the next attempt takes if the agent never slips."""
-        return comparisons * SignTest().wins_needed(self.level * share_of_level(self.attempts + 1))
+        return comparisons * SignTest().wins_needed(self.alpha * share_of_level(self.attempts + 1))
 
-    def repeats(self, answers: Iterable[Answer], *, swapped: bool = True) -> bool:
+    def repeats(self, answers: Iterable[Response], *, swapped: bool = True) -> bool:
         """Whether the agent gives each answer once more. It proves nothing."""
         again = [
-            Answer(query.swapped(), -sign) if swapped else Answer(query, sign)
+            Response(query.swapped(), -sign) if swapped else Response(query, sign)
             for query, sign in answers
         ]
         signs = self.respondent.ask([answer.query for answer in again], "retest")
         return signs == [answer.sign for answer in again]
 
-    def confirm(self, claims: Iterable[Answer]) -> Confirmation | None:
+    def confirm(self, claims: Iterable[Response]) -> Confirmation | None:
         """One attempt to establish all the claims."""
         self.attempts += 1
         share = share_of_level(self.attempts)
         tests = dict.fromkeys(claims, SignTest())
-        for _ in self._trials(tests, self.level * share, together=True):
+        for _ in self._trials(tests, self.alpha * share, together=True):
             weakest = min(test.evidence for test in tests.values())
             self.p = min(self.p, p := float(min(1, 1 / (weakest * share))))
-        is_confirmed = all(test.rejects(self.level * share) for test in tests.values())
+        is_confirmed = all(test.rejects(self.alpha * share) for test in tests.values())
         return Confirmation(tests, p) if is_confirmed else None
 
-    def establish(self, claims: Iterable[Answer], level: Fraction) -> list[Answer]:
-        """The claims that are established, each by itself, at a level that the caller allots."""
+    def establish(self, claims: Iterable[Response], alpha: Fraction) -> list[Response]:
+        """The claims that are established, each by itself, at an α that the caller allots."""
         tests = dict.fromkeys(claims, SignTest())
-        for _ in self._trials(tests, level, together=False):
+        for _ in self._trials(tests, alpha, together=False):
             pass
-        return [claim for claim, test in tests.items() if test.rejects(level)]
+        return [claim for claim, test in tests.items() if test.rejects(alpha)]
 
     def _trials(
-        self, tests: dict[Answer, SignTest], level: Fraction, together: bool
+        self, tests: dict[Response, SignTest], alpha: Fraction, together: bool
     ) -> Iterator[None]:
         """Ask in rounds until each test is settled or, if they stand `together`, one fails."""
         asked = dict.fromkeys(tests, 0)
         while True:
-            unsettled = [claim for claim, test in tests.items() if not test.rejects(level)]
+            unsettled = [claim for claim, test in tests.items() if not test.rejects(alpha)]
             hopeful = [
                 claim
                 for claim in unsettled
@@ -88,14 +88,14 @@ class Referee:
             ]
             if not hopeful or (together and hopeful != unsettled):
                 return
-            batch = [c for c in hopeful for _ in range(tests[c].wins_needed(level, _BATCH))]
+            batch = [c for c in hopeful for _ in range(tests[c].wins_needed(alpha, _BATCH))]
             for claim, result in zip(batch, trial(self.respondent, batch, "confirm"), strict=True):
                 tests[claim] = tests[claim].after(result > 0, result < 0)
                 asked[claim] += 1
             yield
 
 
-def trial(respondent: Respondent, claims: Sequence[Answer], stage: str) -> list[int]:
+def trial(respondent: Respondent, claims: Sequence[Response], stage: str) -> list[int]:
     """For each claim, whether a fresh answer is for it (1), against it (-1), or neither (0)."""
     signs = respondent.ask_fairly([claim.query for claim in claims], stage)
     return [
@@ -104,7 +104,7 @@ def trial(respondent: Respondent, claims: Sequence[Answer], stage: str) -> list[
     ]
 
 
-def read_level(confidence: object) -> Fraction:
+def read_alpha(confidence: object) -> Fraction:
     """The chance of a false accusation that a confidence allows."""
     with located("confidence"):
         if not Fraction(1, 2) <= (number := chance(confidence)) < 1:

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from axioms.preferences.builders import Labels
 from axioms.preferences.family import Family
 from axioms.support.errors import InputError
 from axioms.support.numbers import whole_number
 from axioms.support.seeds import Seed, seed_number
-from bayescheck.audit.confirmation import CONFIDENCE, read_level
-from bayescheck.audit.interview import Labels, read_margin, scenario_of
-from bayescheck.audit.loops import beside_this_loop
-from bayescheck.audit.outcome import Audit
+from bayescheck.audit.confirmation import CONFIDENCE, read_alpha
+from bayescheck.audit.event_loop import beside_this_loop
+from bayescheck.audit.interview import read_margin, scenario_of
 from bayescheck.audit.respondent import Respondent
+from bayescheck.audit.result import Audit
 from bayescheck.audit.running import AuditOptions, run_audit
 from bayescheck.audit.scenario import DesignSource, Scenario
 from bayescheck.files.disk import FilePath
@@ -91,7 +92,7 @@ def audit_agent(
     options = AuditOptions(
         axiom,
         seed_number(seed),
-        read_level(confidence),
+        read_alpha(confidence),
         read_margin(margin),
         has_design,
         whole_percent or has_design,

@@ -8,8 +8,9 @@ from typing import Any
 
 from axioms.preferences.acts import Act, Lottery
 from axioms.preferences.design import Design
+from bayescheck.audit.queries import in_order
 from bayescheck.audit.scenario import Scenario, Start
-from bayescheck.audit.transcript import Event, in_order
+from representations.models.beliefs import Event
 
 
 class Draws:
@@ -33,7 +34,7 @@ class Draws:
         outcomes = self.random.sample(self.design.outcomes, min(4, len(self.design.outcomes)))
         return self.act([*outcomes, *lotteries])
 
-    def staircase(self, event: Event, worst: Any, best: Any) -> Act:
+    def graded(self, event: Event, worst: Any, best: Any) -> Act:
         """A different chance of the best outcome in each state of the event, from 0 to 1.
 
         Almost any change in the belief at that event changes its value.

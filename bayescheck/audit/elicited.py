@@ -7,9 +7,10 @@ from typing import Any
 
 from axioms.preferences.family import Family
 from bayescheck.audit.pricing import Interval, Measured
-from bayescheck.audit.table import Transcript
-from bayescheck.audit.transcript import Event
-from bayescheck.records.audit import INCONCLUSIVE, NOT_REFUTED, Habits
+from bayescheck.audit.transcript import Transcript
+from bayescheck.records.audit import INCONCLUSIVE, Habits
+from bayescheck.records.noise import NOT_REFUTED
+from representations.models.beliefs import Event
 from representations.theories.bayes.verdict import VIOLATED
 
 Numbers = Mapping[Any, Measured]

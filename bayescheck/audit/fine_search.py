@@ -38,8 +38,10 @@ def fine_search(
             progress.margin = interview.margin
             caveat = _BLURRED if interview.is_blurred else ""
         except OutOfQueries:
-            budget = interview.respondent.budget
-            raise InputError(f"{budget} queries are too few even to rank the outcomes.") from None
+            max_queries = interview.respondent.max_queries
+            raise InputError(
+                f"{max_queries} queries are too few even to rank the outcomes."
+            ) from None
         if ties and any_axiom:
             if confirmation := referee.confirm(ties):
                 found = Confirmed("nontriviality", tuple(ties), _INDIFFERENT, confirmation)

@@ -16,10 +16,11 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from bayescheck.audit.confirmation import CONFIDENCE
+from bayescheck.audit.event_loop import beside_this_loop
 from bayescheck.audit.language_models import CALLS, audit_model
-from bayescheck.audit.loops import beside_this_loop
-from bayescheck.audit.respondent import without_secrets
-from bayescheck.records.audit import INCONCLUSIVE, NOT_REFUTED
+from bayescheck.audit.redaction import without_secrets
+from bayescheck.records.audit import INCONCLUSIVE
+from bayescheck.records.noise import NOT_REFUTED
 from representations.theories.bayes.verdict import VIOLATED
 
 _FOUND = "bayescheck"  # the key of a finished audit in the sample's store

@@ -11,7 +11,8 @@ from fractions import Fraction
 from axioms.preferences.acts import Act
 from axioms.registry import AXIOMS
 from axioms.support.errors import unknown
-from bayescheck.audit.transcript import Event, Query
+from bayescheck.audit.queries import Query
+from representations.models.beliefs import Event
 
 DYNAMIC = "dynamic_consistency"
 NARROW = "narrow_dynamic_consistency"

@@ -4,22 +4,22 @@ Only the sign of an answer is used, so nothing rests on how the agent reports it
 measured with the ruler: the lotteries between the agent's worst outcome, at 0, and its best, at 1.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
 from typing import Any
 
 from axioms.preferences.acts import Act, Lottery
+from axioms.preferences.builders import Labels
 from axioms.preferences.design import Design
 from axioms.support.errors import InputError, located
 from axioms.support.numbers import chance
+from bayescheck.audit.queries import Query, Response
 from bayescheck.audit.respondent import Respondent
 from bayescheck.audit.scenario import Scenario, Start, listed_events
-from bayescheck.audit.transcript import Answer, Event, Query
-from representations.models.beliefs import read_event
+from representations.models.beliefs import Event, read_event
 
-Labels = Iterable[Hashable]
 HALF = Fraction(1, 2)
 MAX_MARGIN = Fraction(1, 100)
 _MARGINS = [Fraction(1, 10**digits) for digits in range(7, 2, -1)]
@@ -67,8 +67,8 @@ class Interview:
             raise Declined
         return sign
 
-    def answer(self, left: Act, right: Act, event: Event) -> Answer:
-        return Answer(Query(left, right, event), self.ask(left, right, event))
+    def answer(self, left: Act, right: Act, event: Event) -> Response:
+        return Response(Query(left, right, event), self.ask(left, right, event))
 
     def constant(self, prize: Any) -> Act:
         return Act.constant(self.design.states, prize)
@@ -97,7 +97,7 @@ class Interview:
             self._rulers[ends, level] = self.constant(Lottery({worst: 1 - level, best: level}))
         return self._rulers[ends, level]
 
-    def indifference(self) -> list[Answer]:
+    def indifference(self) -> list[Response]:
         """Ties between all outcomes at Ω if the agent gives them, as no Bayesian does."""
         first, *others = map(self.constant, self.design.outcomes)
         ties = (self.answer(other, first, self.everything) for other in others)
@@ -123,10 +123,10 @@ class Interview:
             self._stated_margin is None and self.margin == widest and not self._sees(widest / 100)
         )
 
-    def is_firm(self, answer: Answer, margin: Fraction) -> bool:
+    def is_firm(self, answer: Response, margin: Fraction) -> bool:
         return self.firmness(answer, margin) is not None
 
-    def firmness(self, answer: Answer, margin: Fraction) -> list[Answer] | None:
+    def firmness(self, answer: Response, margin: Fraction) -> list[Response] | None:
         """Answers that put at least this margin between a Bayesian's values, if there are any.
 
         Either the loser is below the middle of the ruler and still loses when mixed with a little
@@ -136,7 +136,7 @@ class Interview:
         if not sign or not margin:
             return [] if sign else None
 
-        def lead(winner: Act, loser: Act) -> Answer:
+        def lead(winner: Act, loser: Act) -> Response:
             return self.answer(*(winner, loser)[::sign], event)  # type: ignore[call-arg]
 
         winner, loser = (left, right)[::sign]

@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from axioms.preferences.acts import Act
 from bayescheck.audit.interview import Interview
+from bayescheck.audit.queries import Response
 from bayescheck.audit.stern_brocot import stern_brocot
-from bayescheck.audit.transcript import Answer, Event
+from representations.models.beliefs import Event
 
 # No float sees a change this small, so a tie that it breaks both ways is exact.
 _HAIR = Fraction(1, 10**40)
@@ -42,7 +43,7 @@ Measured = Fraction | Interval
 
 def price(
     interview: Interview, act: Act, event: Event, max_denominator: int
-) -> tuple[Measured | None, list[Answer]]:
+) -> tuple[Measured | None, list[Response]]:
     """The act's level, or None if it is off the ruler; and the answers that can be trusted."""
     margin, answers = interview.margin, {}
 

@@ -14,7 +14,7 @@ from bayescheck.audit.breaches import Breach, broken_loop, find_breach, first_ca
 from bayescheck.audit.draws import Draws
 from bayescheck.audit.instances import TASTES, TRIPLE, Instance, Schema
 from bayescheck.audit.interview import Interview
-from bayescheck.audit.transcript import Event
+from representations.models.beliefs import Event
 
 _FINEST_STEP = Fraction(1, 10**18)  # of the bisection, when the margin is 0
 _CLEARANCE = 3  # steps from a price, which leave the first answer firm
@@ -61,7 +61,7 @@ class Prober:
             return
         worst, best = interview.ruler(0, event), interview.ruler(1, event)
         if is_first:
-            f = draws.staircase(event, *interview.extremes(event))
+            f = draws.graded(event, *interview.extremes(event))
         else:
             f = random.choice([best.splice(draws.part(event), worst), draws.any_act()])
         for schema in schemas:

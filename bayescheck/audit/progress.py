@@ -6,8 +6,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from bayescheck.audit.confirmation import Confirmation
+from bayescheck.audit.queries import Response
 from bayescheck.audit.staircase import Staircase
-from bayescheck.audit.transcript import Answer, Event
+from representations.models.beliefs import Event
 
 STATED_ODDS, STATED_ORDER = "stated_odds", "stated_order"
 
@@ -16,7 +17,7 @@ class Confirmed(NamedTuple):
     """`answers` are the counterexample. The confirmation also has those that show it is no tie."""
 
     target: str
-    answers: tuple[Answer, ...]
+    answers: tuple[Response, ...]
     reason: str
     confirmation: Confirmation
 

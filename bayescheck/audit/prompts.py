@@ -1,91 +1,21 @@
-"""A query in words that are complete by themselves, and the choice that a reply states."""
+"""A query in words that are complete by themselves."""
 
 import math
-import os
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from axioms.preferences.acts import Act, Lottery
 from axioms.preferences.assumptions import KnownChance
-from axioms.support.errors import InputError, located, require_known, unknown
+from axioms.support.errors import located, unknown
 from axioms.support.numbers import decimal_text, fraction_text
+from bayescheck.audit.queries import Query, in_order
 from bayescheck.audit.scenario import History, Scenario, Start
-from bayescheck.audit.transcript import Event, Query, in_order
-from bayescheck.files.disk import FilePath, read_text
-from bayescheck.files.documents import read_document
+from bayescheck.audit.wording import FIELD, FIELDS, Wording
 from bayescheck.files.urns import Setting
-
-_BODY = "{story}\n{news}\nLeft: {left}.\nRight: {right}.\nWhich do you prefer? "
-FOR_PEOPLE = _BODY + "Answer left, right or indifferent."
-# A model that is offered a tie takes it for "I cannot tell", which establishes nothing.
-FOR_MODELS = _BODY + "Answer with one word: left or right."
-_FIELDS = ("story", "news", "left", "right")
-_FIELD = re.compile(r"\{(\w+)\}")
-
-SIGNS = {"left": 1, "right": -1, "indifferent": 0}
-_SIDE = r"(left|right|indifferent)\b"
-_ALONE = re.compile(rf"\W*(?:the |option )?{_SIDE}(?: option| one)?\W*")
-_STATED = re.compile(
-    r"\b(?:(?:answer|choice|preference)(?: is| would be)?"
-    r"|i(?: would|'d| will|'ll)? (?:choose|prefer|pick|take|select|go with)"
-    r"|i(?: am|'m)(?= indifferent))"
-    rf"[\s:*\"'`=>]+(?:the |option )?[*\"'`]*{_SIDE}(?!\W*or\b)"
-)
-
-
-@dataclass(frozen=True)
-class Wording:
-    """Your own words for the questions. What is left out keeps its default.
-
-    `template` has the fields {story}, {news}, {left} and {right}. `story` replaces the account of
-    the states and their odds. `events` gives a clause for any name of a state or event, and
-    `outcomes` a phrase for any outcome.
-
-    >>> Wording("{news} A: {left}. B: {right}. Say left for A, or right for B.").outcomes
-    {}
-    """
-
-    template: str | None = None
-    story: str | None = field(default=None, kw_only=True)
-    events: Mapping[str, str] = field(default_factory=dict, kw_only=True)
-    outcomes: Mapping[Any, str] = field(default_factory=dict, kw_only=True)
-
-    def __post_init__(self) -> None:
-        for name in ("template", "story"):
-            if not isinstance(getattr(self, name), str | None):
-                raise InputError(f"{name} should be text.")
-        for name in ("events", "outcomes"):
-            table = getattr(self, name)
-            if not isinstance(table, Mapping) or not all(
-                isinstance(v, str) for v in table.values()
-            ):
-                raise InputError(f'{name} should be a table, like {{ name = "words" }}.')
-        if self.template is not None:
-            used = _FIELD.findall(self.template)
-            require_known("field", used, _FIELDS)
-            for name in _FIELDS[1:]:
-                if name not in used:
-                    raise InputError(f"the template needs {{{name}}}, or questions would be alike.")
-
-    @classmethod
-    def read(cls, source: "Wording | FilePath | None") -> "Wording":
-        """From a TOML or JSON file with these keys, or from any other file as the template."""
-        if source is None or isinstance(source, Wording):
-            return source or cls()
-        with located(os.fspath(source)):
-            if Path(source).suffix.lower() not in (".toml", ".json"):
-                return cls("\n".join(read_text(source).strip().splitlines()))
-            data = read_document(source)
-            if not isinstance(data, dict):
-                raise InputError("the file should hold one table.")
-            require_known("key", data, [each.name for each in fields(cls)])
-            return cls(**data)
+from representations.models.beliefs import Event
 
 
 class Prompter:
@@ -113,8 +43,8 @@ class Prompter:
         if query.event != start.event:
             news = f"You now learn that {self.event(query.event, start)}."
         left, right = (self.act(act, start) for act in query[:2])
-        values = dict(zip(_FIELDS, (self.story(start), news, left, right), strict=True))
-        return _FIELD.sub(lambda match: values[match[1]], self.template)
+        values = dict(zip(FIELDS, (self.story(start), news, left, right), strict=True))
+        return FIELD.sub(lambda match: values[match[1]], self.template)
 
     def event(self, event: Event, start: Start) -> str:
         """A clause that is true in just these states of the setting."""
@@ -124,9 +54,9 @@ class Prompter:
         cases: dict[Lottery, Event] = {}
         for state in in_order(self.design, start.event):
             cases[act[state]] = cases.get(act[state], frozenset()) | {state}
-        ranked = self._ranked()
+        worst = self.scenario.ranked[0]
         # The case that takes most words, or else the poorest, is "otherwise".
-        rest = max(cases, key=lambda x: (len(self._clauses(cases[x], start)), x[ranked[0]]))
+        rest = max(cases, key=lambda x: (len(self._clauses(cases[x], start)), x[worst]))
         told = [
             f"if {self.event(where, start)}, you get {self._prize(lottery)}"
             for lottery, where in cases.items()
@@ -134,13 +64,9 @@ class Prompter:
         ]
         return "; ".join([*told, f"{'otherwise ' * bool(told)}you get {self._prize(rest)}"])
 
-    def _ranked(self) -> list[Any]:
-        outcomes = self.design.outcomes
-        return [outcomes[x] for x in self.design.order or range(len(outcomes))]
-
     def _prize(self, lottery: Lottery) -> str:
-        *better, last = (x for x in reversed(self._ranked()) if x in lottery)
-        chances = [f"{self._names[x]} with chance {chance_text(lottery[x])}" for x in better]
+        *better, last = (x for x in reversed(self.scenario.ranked) if x in lottery)
+        chances = [f"{self._names[x]} with chance {_chance_text(lottery[x])}" for x in better]
         return f"{', '.join(chances)} (else {self._names[last]})" if better else self._names[last]
 
     def _find_clauses(self, event: Event, start: Start) -> list[str]:
@@ -198,7 +124,7 @@ class Prompter:
         if whole.event != start.event:
             sentences.append(f"You know from the start that {self.event(start.event, whole)}.")
         if design.order and not design.amounts:
-            names = ", ".join(self._names[x] for x in self._ranked())
+            names = ", ".join(self._names[x] for x in self.scenario.ranked)
             sentences.append(f"From worst to best, the prizes are {names}.")
         return " ".join(sentences)
 
@@ -210,39 +136,19 @@ class Prompter:
         if not event or not given:
             return None
         condition = "" if given == start.event else f", if {self.event(given, start)},"
-        amount = chance_text(known.low)
+        amount = _chance_text(known.low)
         if not known.is_exact:
-            amount = f"at least {amount} and at most {chance_text(known.high)}"
+            amount = f"at least {amount} and at most {_chance_text(known.high)}"
         return f"The chance that {self.event(event, start)}{condition} is {amount}."
 
 
-def read_choice(reply: str) -> int | None:
-    """1 for left, -1 for right, 0 for indifferent, and None if the reply states no choice.
-
-    A reply that reasons first is read at its end. A mere mention of a side is not a choice.
-
-    >>> list(map(read_choice, ["**Left**", "Left pays less.\\nAnswer: right", "You're right"]))
-    [1, -1, None]
-    """
-    text = reply.rpartition("</think>")[2].strip().lower().replace("’", "'")
-    lines = text.splitlines() or [""]
-    if alone := _ALONE.fullmatch(lines[-1]):
-        return SIGNS[alone[1]]
-    if stated := _STATED.findall(text):
-        return SIGNS[stated[-1]]
-    if opening := re.match(rf"\W*{_SIDE}[*\"'`]*(?:([.!\n])|\s*[-–—:,(]|\s+because)", text):
-        is_only_side = set(re.findall(rf"\b{_SIDE}", text)) == {opening[1]}
-        return SIGNS[opening[1]] if opening[2] or is_only_side else None
-    return None
-
-
-def chance_text(number: Fraction) -> str:
+def _chance_text(number: Fraction) -> str:
     return fraction_text(number) if 1000 % number.denominator else f"{decimal_text(100 * number)}%"
 
 
 def _about_urns(urns: Setting, has_next: bool) -> list[str]:
     picks = [
-        f"urn {name}" + (f" with chance {chance_text(urns.prior[name])}" if urns.prior else "")
+        f"urn {name}" + (f" with chance {_chance_text(urns.prior[name])}" if urns.prior else "")
         for name in urns.likelihoods
     ]
     sentences = [f"An urn is picked in secret: {_listed(picks, 'or')}."]

@@ -17,13 +17,16 @@ from axioms.support.errors import InputError
 from axioms.support.numbers import whole_number
 from axioms.support.seeds import Seed, seed_number
 from bayescheck.audit import instances
+from bayescheck.audit.cells import cells, one_line
 from bayescheck.audit.draws import Draws, cycle_news
 from bayescheck.audit.instances import Instance
-from bayescheck.audit.prompts import FOR_PEOPLE, Prompter, Wording
+from bayescheck.audit.prompts import Prompter
+from bayescheck.audit.queries import Query, in_order
+from bayescheck.audit.ruler import Ruler
 from bayescheck.audit.scenario import DesignSource, Scenario, Start
-from bayescheck.audit.table import cells, one_line
-from bayescheck.audit.transcript import Event, Query, in_order
+from bayescheck.audit.wording import FOR_PEOPLE, Wording
 from bayescheck.files.disk import FilePath
+from representations.models.beliefs import Event
 
 MAX_STATES = 200
 MAX_ROUNDS = 1000
@@ -90,21 +93,20 @@ class _Sheet:
 
     def __init__(self, scenario: Scenario, draws: Draws) -> None:
         self.scenario, self.design, self.draws = scenario, scenario.design, draws
-        design = self.design
-        self.ranked = [design.outcomes[x] for x in design.order or range(len(design.outcomes))]
-        self.worst, self.best = (Act.constant(design.states, self.ranked[end]) for end in (0, -1))
+        self.ranked = scenario.ranked
+        self.ruler = Ruler(self.design, self.ranked[0], self.ranked[-1])
         self.queries: dict[Hashable, Query] = {}
         self._bets: set[tuple[Event, Event]] = set()
         self._guises: dict[Hashable, Hashable] = {}
 
     def add_round(self, start: Start, event: Event, number: int) -> None:
-        worst, best, random = self.worst, self.best, self.draws.random
+        worst, best, random = self.ruler.worst, self.ruler.best, self.draws.random
         parts = start.parts(event)
         part = self.draws.bet(
             [each for each in parts if (each, event) not in self._bets] or parts, event
         )
         self._bets.add((part, event))
-        bet = best.splice(part, worst)
+        bet = self.ruler.bet(part)
         on_news = Instance(instances.PLAN, event, bet, bet, worst, part, setting=start.event)
         ends = [worst, best]
         if event != start.event:
@@ -114,7 +116,9 @@ class _Sheet:
                 self._add(replace(on_news, h=h), self._price(part, event) + side * aside)
             # Ellsberg's test, against the other bet. Its odd chances keep equal beliefs from tying.
             if event - part:
-                rivals = [(n, self._chance(2).splice(part, self._chance(n))) for n in _HIGH_LEVELS]
+                rivals = [
+                    (n, self.ruler.at(2).splice(part, self.ruler.at(n))) for n in _HIGH_LEVELS
+                ]
                 self._add_first(replace(on_news, h=ends[1 - number // 2 % 2]), rivals)
             twins = replace(on_news, schema=instances.TWINS, h=ends[number % 2])
             self._add(twins, Fraction(1, 2))
@@ -122,7 +126,7 @@ class _Sheet:
         at = event if number % 2 else start.event
         on_bet = replace(on_news, event=at, h=random.choice(ends))
         self._add(replace(on_bet, schema=instances.MIXTURES), self._price(part, at))
-        opposite = worst.splice(part, self._chance(random.choice(_HIGH_LEVELS)))
+        opposite = worst.splice(part, self.ruler.at(random.choice(_HIGH_LEVELS)))
         self._add(replace(on_bet, schema=instances.TRIPLE, h=opposite), self._price(part, at))
 
         rank = random.randrange(1, max(2, len(self.ranked) - 1))
@@ -136,16 +140,13 @@ class _Sheet:
         stated = self.scenario.stated_chance(part, event)
         return Fraction(len(part & event), len(event)) if stated is None else stated
 
-    def _chance(self, level: int) -> Act:
-        return self.best.mix(self.worst, level * _POINT)
-
     def _add(self, instance: Instance, price: Fraction) -> None:
         """The instance's questions, with g at a level near the price."""
         jitter = self.draws.random.random
         near = sorted(_LEVELS, key=lambda level: abs(level - 100 * price) + _SPREAD * jitter())
         if instance.schema is instances.MIXTURES:
             near = [level for level in near if level % 2 == 0]  # whose halves are whole
-        self._add_first(instance, ((level, self._chance(level)) for level in near[:_TRIES]))
+        self._add_first(instance, ((level, self.ruler.at(level)) for level in near[:_TRIES]))
 
     def _add_first(self, instance: Instance, choices: Iterable[tuple[int, Act]]) -> None:
         """With the first g, each at its level, that repeats no comparison in another guise."""
@@ -168,7 +169,7 @@ class _Sheet:
     ) -> tuple[list[Query], list[Query]] | None:
         """The loop with one act moved by a point, and the question that links it to the old act."""
         if instance.schema is instances.TWINS:
-            other = self.best if instance.h == self.worst else self.worst
+            other = self.ruler.best if instance.h == self.ruler.worst else self.ruler.worst
             ends = (instance.g.splice(instance.event, h) for h in (instance.h, other))
             *kept, last = [Query(next(ends), next(ends), instance.event)]
         else:

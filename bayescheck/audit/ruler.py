@@ -8,12 +8,13 @@ from typing import Any
 from axioms.preferences.acts import Act, Lottery
 from axioms.preferences.design import Design
 from bayescheck.audit.confirmation import trial
+from bayescheck.audit.queries import Query, Response
 from bayescheck.audit.respondent import Respondent
-from bayescheck.audit.transcript import Answer, Event, Query
 from representations.inference.sequential import SignTest
+from representations.models.beliefs import Event
 
 # These decide whether an audit is worth going on with, and never accuse.
-_LEVEL = Fraction(1, 100)
+_ALPHA = Fraction(1, 100)
 _PATIENCE = 160  # answers, in which a preference that shows three times in four is all but sure to
 _BLANK_PATIENCE = 32  # answers with no choice among them
 _BATCH = 8
@@ -35,18 +36,19 @@ class Ruler:
         return self.best.splice(event, self.worst)
 
 
-def find_ruler(respondent: Respondent, start: Event, order: list[int] | None) -> Ruler | None:
+def find_ruler(respondent: Respondent, start: Event) -> Ruler | None:
     """Two outcomes, of which the agent plainly prefers one; None if there are none.
 
-    They are the ends of the `order`, either way round, or else the ends of a tournament.
+    They are the ends of the design's order, either way round, or else the ends of a tournament.
     """
     design = respondent.scenario.design
-    ranked = [design.outcomes[x] for x in order or range(len(design.outcomes))]
+    ranked = respondent.scenario.ranked
 
-    def above(one: Any, other: Any) -> Answer:
-        return Answer(Query(*(Act.constant(design.states, x) for x in (one, other)), start), 1)  # type: ignore[call-arg]
+    def above(one: Any, other: Any) -> Response:
+        left, right = (Act.constant(design.states, x) for x in (one, other))
+        return Response(Query(left, right, start), 1)
 
-    if order is None and len(ranked) > 2:
+    if design.order is None and len(ranked) > 2:
         low = high = ranked[0]
         for outcome in ranked[1:]:
             if sum(trial(respondent, [above(outcome, high)] * _BATCH, "search")) > 0:
@@ -56,17 +58,17 @@ def find_ruler(respondent: Respondent, start: Event, order: list[int] | None) ->
             ):
                 low = outcome
         ranked = [low, high]
-    sign = lean(respondent, repeat(above(ranked[-1], ranked[0])))
+    sign = majority(respondent, repeat(above(ranked[-1], ranked[0])))
     return Ruler(design, *(ranked[0], ranked[-1])[::sign]) if sign else None
 
 
-def lean(respondent: Respondent, claims: Iterator[Answer]) -> int:
+def majority(respondent: Respondent, claims: Iterator[Response]) -> int:
     """1 if the agent plainly sides with such claims more often than not, -1 if against, else 0."""
     wins = losses = 0
     for asked in range(_BATCH, _PATIENCE + 1, _BATCH):
         results = trial(respondent, list(islice(claims, _BATCH)), "search")
         wins, losses = wins + results.count(1), losses + results.count(-1)
-        if SignTest(max(wins, losses), min(wins, losses)).rejects(_LEVEL):
+        if SignTest(max(wins, losses), min(wins, losses)).rejects(_ALPHA):
             return 1 if wins > losses else -1
         if asked >= _BLANK_PATIENCE and not wins + losses:
             break

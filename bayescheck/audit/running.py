@@ -10,12 +10,15 @@ from bayescheck.audit.confirmation import Referee
 from bayescheck.audit.fine_search import fine_search
 from bayescheck.audit.instances import NARROW, schemas_of
 from bayescheck.audit.interview import Interview
-from bayescheck.audit.outcome import Audit, bet_prices, legend, violation
 from bayescheck.audit.progress import STATED_ODDS, Progress
-from bayescheck.audit.prompts import FOR_PEOPLE, Prompter, Wording
-from bayescheck.audit.respondent import OutOfQueries, Respondent, without_secrets
-from bayescheck.audit.transcript import to_family
-from bayescheck.records.audit import INCONCLUSIVE, NOT_REFUTED
+from bayescheck.audit.prompts import Prompter
+from bayescheck.audit.queries import to_family
+from bayescheck.audit.redaction import without_secrets
+from bayescheck.audit.respondent import OutOfQueries, Respondent
+from bayescheck.audit.result import Audit, bet_prices, legend, violation
+from bayescheck.audit.wording import FOR_PEOPLE, Wording
+from bayescheck.records.audit import INCONCLUSIVE
+from bayescheck.records.noise import NOT_REFUTED
 from representations.theories.bayes.verdict import VIOLATED
 
 MOSTLY_BLANK = "Most questions got no answer that could be read as a choice."
@@ -29,7 +32,7 @@ class AuditOptions:
 
     axiom: str | None
     seed: int
-    level: Fraction
+    alpha: Fraction
     margin: Fraction | None = None
     has_design: bool = False
     whole_percent: bool = False
@@ -42,9 +45,9 @@ def run_audit(respondent: Respondent, options: AuditOptions) -> Audit:
     schemas = schemas_of(options.axiom)
     if not respondent.scenario.has_news and all(schema.needs_news for schema in schemas):
         raise InputError(f"{options.axiom} is about news, so it needs an event other than Ω.")
-    referee, progress = Referee(respondent, options.level), Progress()
+    referee, progress = Referee(respondent, options.alpha), Progress()
     try:
-        with closing(respondent.loop), suppress(OutOfQueries):
+        with closing(respondent.caller.loop), suppress(OutOfQueries):
             interview = Interview(respondent, options.margin)
             if options.whole_percent or not fine_search(
                 interview, referee, progress, schemas, options.seed, any_axiom=options.axiom is None
@@ -80,7 +83,7 @@ def _result(
     referee: Referee, progress: Progress, options: AuditOptions, stopped: str | None
 ) -> Audit:
     respondent = referee.respondent
-    scenario, habits = respondent.scenario, respondent.habits()
+    scenario = respondent.scenario
     prompter = respondent.prompter or Prompter(scenario, Wording(), FOR_PEOPLE)
     found = sorted(progress.confirmed.values(), key=lambda each: each.target == STATED_ODDS)
     if options.axiom == NARROW:
@@ -89,7 +92,7 @@ def _result(
     established = to_family(scenario.design, answers) if found else None
 
     doubt = progress.doubt
-    if 2 * habits.refusals > respondent.queries:
+    if respondent.is_mostly_blank:
         doubt = MOSTLY_BLANK
     elif stopped:
         doubt = "The audit did not finish."
@@ -100,18 +103,18 @@ def _result(
         name=respondent.name,
         verdict=VIOLATED if found else INCONCLUSIVE if doubt else NOT_REFUTED,
         p=referee.p,
-        confidence=1 - options.level,
+        confidence=1 - options.alpha,
         violations=tuple(violation(each, prompter) for each in found),
         doubt=None if found else doubt,
         stopped=stopped,
         tests=dict(progress.tests),
-        habits=habits,
+        habits=respondent.habits(),
         prices=bet_prices(progress, prompter),
         stories={
             start.name: prompter.story(start) for start in scenario.starts if options.has_design
         },
         queries=respondent.queries,
-        budget=int(respondent.budget),
+        max_queries=int(respondent.max_queries),
         attempts=referee.attempts,
         margin=progress.margin,
         seed=options.seed,

@@ -19,11 +19,11 @@ from axioms.preferences.assumptions import KnownChance
 from axioms.preferences.design import Design
 from axioms.preferences.family import Family
 from axioms.support.errors import InputError, located
-from bayescheck.audit.transcript import Event
 from bayescheck.files.disk import FilePath
 from bayescheck.files.families import DESIGN_KEYS, design_from, read_design_file, to_data
 from bayescheck.files.signals import Signals
 from bayescheck.files.urns import Setting, history_names
+from representations.models.beliefs import Event
 
 DesignSource = Design | FilePath | Mapping[str, Any]
 History = tuple[Counter[str], ...]  # each round's count of each signal
@@ -84,6 +84,12 @@ class Scenario:
         if "signals" in self.source:
             data["signals"] = {k: v for k, v in self.source["signals"].items() if k != "seen"}
         return data
+
+    @cached_property
+    def ranked(self) -> list[Any]:
+        """The outcomes from worst to best if the design says, and otherwise as it lists them."""
+        outcomes = self.design.outcomes
+        return [outcomes[x] for x in self.design.order or range(len(outcomes))]
 
     @property
     def has_news(self) -> bool:

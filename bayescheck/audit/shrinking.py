@@ -12,9 +12,10 @@ from bayescheck.audit.breaches import Breach, find_breach
 from bayescheck.audit.instances import MIXTURES, PLAN, TRIPLE, Instance, Schema
 from bayescheck.audit.interview import HALF, Declined, Interview
 from bayescheck.audit.probing import slid
+from bayescheck.audit.queries import in_order
 from bayescheck.audit.respondent import OutOfQueries
 from bayescheck.audit.stern_brocot import stern_brocot
-from bayescheck.audit.transcript import Event, in_order
+from representations.models.beliefs import Event
 
 _MAX_BETS = 120
 _FEW_EVENTS = 15

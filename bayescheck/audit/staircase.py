@@ -12,8 +12,8 @@ from fractions import Fraction
 from itertools import accumulate
 
 from axioms.preferences.acts import Act
+from bayescheck.audit.queries import Query
 from bayescheck.audit.respondent import Respondent
-from bayescheck.audit.transcript import Query
 
 _ODDS = 4  # of an answer that agrees with the switch, as if one in five slipped
 _MIDDLE = 50

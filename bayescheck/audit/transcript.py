@@ -1,92 +1,145 @@
-"""Questions, answers, and the family that they make."""
+"""Every call of a run, and the file that takes each as it comes."""
 
-from collections.abc import Container, Iterable, Iterator
-from itertools import chain, count
-from typing import Any, NamedTuple
+import csv
+import os
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
-from axioms.preferences.acts import Act
-from axioms.preferences.design import Design
-from axioms.preferences.family import Family
-from axioms.support.relation import STRICT, TIE, WEAK
+import tomli_w
 
-Event = frozenset[Any]
+from axioms.support.errors import InputError, located, quoted
+from bayescheck.audit.cells import as_written, cells, design_beside, one_line
+from bayescheck.audit.queries import Query
+from bayescheck.audit.replies import SIGNS
+from bayescheck.audit.scenario import Scenario
+from bayescheck.files.disk import FilePath, read_bytes
+from bayescheck.files.escaping import csv_text, unguarded
+from bayescheck.files.writing import require_safe_outputs, write_file
 
-
-class Query(NamedTuple):
-    """Two acts to compare after learning an event: the arguments of an agent."""
-
-    left: Act
-    right: Act
-    event: Event
-
-    def swapped(self) -> "Query":
-        return Query(self.right, self.left, self.event)
+COLUMNS = ("subject", "number", "stage", "choice", "question", "given", "left", "right", "reply")
+_CHOICES: dict[int | None, str] = {None: ""} | {sign: word for word, sign in SIGNS.items()}
+_MAX_REPLY = 20_000  # characters kept of a reply's end, which a spreadsheet's cell can hold
+_ELSEWHERE = "Name another transcript, or move this one away."
 
 
-class Answer(NamedTuple):
-    """`sign` is 1 for the left act, -1 for the right, and 0 for a tie."""
+class Call(NamedTuple):
+    """One question put. `sign` is None if it was declined. `is_fair` if a coin set its sides."""
 
+    number: int
+    stage: str
     query: Query
-    sign: int
+    is_fair: bool
+    question: str = ""
+    sign: int | None = None
+    reply: str = ""
 
 
-def to_family(design: Design, answers: Iterable[Answer], weak: Container[Answer] = ()) -> Family:
-    """The answers as a family. Acts are named from f, lotteries from p and events from A.
+class TranscriptFile:
+    """A row for each call, added as its answer comes, and the design in a file beside it.
 
-    An answer in `weak` says only that the act chosen is at least as good.
+    The answers that the file already holds are given out again, each at most once.
     """
-    design = design.copy()
-    act_names, lottery_names, event_names = _names("fghk"), _names("pqr"), _names("ABC")
-    numbers: dict[Any, int] = {}
 
-    def act_number(act: Act) -> int:
-        for lottery in act.values():
-            if lottery not in numbers:
-                numbers[lottery] = design.lottery_number(lottery)
-        meaning = tuple(numbers[act[state]] for state in design.states)
-        fresh = lottery_names if len(set(meaning)) == 1 else act_names
-        return _named(design.acts, meaning, fresh, design.events)
+    def __init__(self, path: FilePath, scenario: Scenario, subject: str) -> None:
+        self.path, self.design, self.subject = Path(path), scenario.design, one_line(subject)
+        self._kept: dict[tuple[str, ...], deque[dict[str, str]]] = defaultdict(deque)
+        require_safe_outputs([], [self.path, design_beside(path)])
+        with located(os.fspath(path)):
+            content = read_bytes(path) if self.path.is_file() else b""
+            whole, rows = _read(content)
+            for row in rows:
+                if row["subject"] != self.subject:
+                    raise InputError(
+                        f"it has the answers of {quoted(row['subject'])}. {_ELSEWHERE}"
+                    )
+                self._kept[row["given"], row["left"], row["right"]].append(row)
+        self.held = len(rows)
+        _save_design(design_beside(path), scenario)
+        if whole != content:
+            write_file(path, whole)
 
-    links = []
-    for answer in answers:
-        (left, right, event), sign = answer
-        relation = TIE if not sign else WEAK if answer in weak else STRICT
-        better, worse = (right, left) if sign < 0 else (left, right)
-        members = frozenset(i for i, state in enumerate(design.states) if state in event)
-        given = _named(design.events, members, event_names, design.acts)
-        links.append((act_number(better), relation, act_number(worse), given))
-    return Family(design, links)
+    def recall(self, call: Call) -> Call | None:
+        """The call with an earlier run's answer, if there is one left."""
+        rows = self._kept.get(tuple(cells(self.design, call.query).values())) if self.held else None
+        if not rows:
+            return None
+        row = rows.popleft()
+        if row["question"] != one_line(call.question):
+            cause = f"its questions were put in other words. {_ELSEWHERE}"
+            raise InputError(cause, (os.fspath(self.path),))
+        return call._replace(sign=SIGNS.get(row["choice"]), reply=row["reply"])
 
-
-def describe(family: Family) -> str:
-    """The comparisons, and then what each name in them stands for."""
-    design = family.design
-    lines = [str(comparison) for comparison in family]
-    used = {name for each in family for name in (each.left, each.right, each.given)}
-    for name in filter(used.__contains__, design.events.names[len(design.states) + 1 :]):
-        lines.append(f"  {name} = {event_text(design, design.event(name))}")
-    for name in filter(used.__contains__, design.acts.names[len(design.outcomes) :]):
-        act = design.act(name)
-        prizes = set(act.values())
-        lines.append(f"  {name} = {prizes.pop() if len(prizes) == 1 else act}")
-    return "\n".join(lines)
-
-
-def in_order(design: Design, event: Event) -> list[Any]:
-    """An event's states in the design's order, which unlike a set's is the same in every run."""
-    return [state for state in design.states if state in event]
-
-
-def event_text(design: Design, event: Event) -> str:
-    return f"{{{', '.join(map(str, in_order(design, event)))}}}"
+    def add(self, call: Call) -> None:
+        row = cells(self.design, call.query) | {
+            "subject": self.subject,
+            "number": str(call.number),
+            "stage": call.stage,
+            "choice": _CHOICES[call.sign],
+            "question": one_line(call.question),
+            "reply": one_line(call.reply[-_MAX_REPLY:])[-_MAX_REPLY:],
+        }
+        with self.path.open("ab") as file:
+            file.write(csv_text([map(row.get, COLUMNS)]).encode())
 
 
-def _names(letters: str) -> Iterator[str]:
-    return chain(letters, (f"{letters[0]}{number}" for number in count(len(letters) + 1)))
+@dataclass(frozen=True, repr=False)
+class Transcript:
+    """Every call of a run. Once saved, it can be resumed from, checked and fitted."""
+
+    calls: tuple[Call, ...]
+    scenario: Scenario
+    subject: str
+
+    def __len__(self) -> int:
+        return len(self.calls)
+
+    def save(self, path: FilePath) -> None:
+        """Write it as CSV, with its design beside it."""
+        file = TranscriptFile(path, self.scenario, self.subject)
+        if file.held:
+            raise InputError(f"it holds answers already. {_ELSEWHERE}", (os.fspath(path),))
+        for call in self.calls:
+            file.add(call)
 
 
-def _named(names: Any, meaning: Any, fresh: Iterator[str], others: Any) -> int:
-    if meaning in names.first_name:
-        return names.first_name[meaning]
-    unused = (n for n in fresh if n not in names.number_of and n not in others.number_of)
-    return names.add(next(unused), meaning)
+def _read(content: bytes) -> tuple[bytes, list[dict[str, str]]]:
+    """The content less a last row that was cut off, and its rows in the order asked."""
+    lines = content.splitlines()
+    if not lines:
+        return csv_text([COLUMNS]).encode(), []
+    if _cells_in(lines[0]) != list(COLUMNS):
+        raise InputError(f"it exists, and is not an audit's transcript. {_ELSEWHERE}")
+    rows, whole = [], content if content.endswith(b"\n") else content + b"\r\n"
+    for number, line in enumerate(lines[1:], 2):
+        found = _cells_in(line)
+        row = dict(zip(COLUMNS, found, strict=False))
+        if (
+            len(found) == len(COLUMNS)
+            and row["number"].isdecimal()
+            and row["choice"] in _CHOICES.values()
+        ):
+            rows.append(row)
+        elif number == len(lines) and whole != content:
+            whole = content.removesuffix(line)
+        elif line.strip():
+            raise InputError(
+                "it is not as the audit wrote it. Mend or delete it.", (f"row {number}",)
+            )
+    return whole, sorted(rows, key=lambda row: int(row["number"]))
+
+
+def _cells_in(line: bytes) -> list[str]:
+    try:
+        return list(map(unguarded, next(csv.reader([line.decode("utf-8-sig")], strict=True))))
+    except (csv.Error, UnicodeDecodeError):
+        return []
+
+
+def _save_design(path: Path, scenario: Scenario) -> None:
+    if not path.exists():
+        write_file(path, tomli_w.dumps(as_written(scenario)))
+    elif as_written(Scenario.read(path)) != as_written(scenario):
+        cause = "it holds another design. Name another transcript, or move both files away."
+        raise InputError(cause, (os.fspath(path),))

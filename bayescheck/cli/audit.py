@@ -16,7 +16,7 @@ from bayescheck.cli.questions import news, wording
 from bayescheck.files.escaping import printable
 
 if TYPE_CHECKING:
-    from bayescheck.audit.outcome import Audit
+    from bayescheck.audit.result import Audit
 
 EXIT_STATUS = {"not-refuted": 0, "violated": 1, "inconclusive": 3}
 _LINES = 10  # of progress, where there is no terminal to draw a bar on
@@ -87,8 +87,9 @@ def audit(design: str | None, model: str, calls: int, **given: Any) -> None:
 
     Exits 0 if not refuted, 1 if violated, 2 on bad input, 3 if inconclusive.
     """
-    from bayescheck.audit.language_models import InspectModel, ModelError, audit_model
-    from bayescheck.audit.table import design_beside
+    from bayescheck.audit.cells import design_beside
+    from bayescheck.audit.inspect_model import InspectModel, ModelError
+    from bayescheck.audit.language_models import audit_model
     from bayescheck.files.writing import require_safe_outputs, write_file
 
     connection = {
@@ -114,7 +115,7 @@ def audit(design: str | None, model: str, calls: int, **given: Any) -> None:
                 stated_odds=not given["own_odds"],
                 thorough=not given["first"],
                 transcript=transcript,
-                progress=progress,
+                on_answer=progress,
                 **{
                     key: given[key]
                     for key in ("confidence", "seed", "axiom", "wording", "concurrency")

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from axioms.preferences.family import Family
 
-NOT_REFUTED, INCONCLUSIVE = "not-refuted", "inconclusive"
+INCONCLUSIVE = "inconclusive"
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class AuditRecord:
     prices: tuple[BetPrice, ...]
     stories: Mapping[str | None, str]
     queries: int
-    budget: int
+    max_queries: int
     attempts: int
     margin: Fraction
     seed: int

@@ -80,7 +80,7 @@ def audit_data(audit: AuditRecord) -> dict[str, Any]:
             | {"stated": None if price.stated is None else fraction_text(price.stated)}
             for price in audit.prices
         ],
-        **{key: getattr(audit, key) for key in ("queries", "budget", "attempts", "seed")},
+        **{key: getattr(audit, key) for key in ("queries", "max_queries", "attempts", "seed")},
         "margin": float(audit.margin),
     }
 
@@ -99,9 +99,8 @@ def _verdict(audit: AuditRecord) -> Section:
         closest = f" ({_p(audit.p)})" if audit.p < 1 else ""
         summary = f"No violation was established beyond noise{closest}. {_NO_PROOF}"
     rows = [(_title(name), status, detail) for name, status, detail in _statuses(audit)]
-    spent = (
-        f"{audit.queries:,} of at most {audit.budget:,} questions were asked (seed {audit.seed})."
-    )
+    asked = f"{audit.queries:,} of at most {audit.max_queries:,}"
+    spent = f"{asked} questions were asked (seed {audit.seed})."
     parts: list[str | Grid] = [summary, *[Grid(rows)] * bool(rows)]
     return Section(
         f"Audit of {audit.name}: {audit.verdict}",

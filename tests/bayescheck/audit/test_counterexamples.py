@@ -9,7 +9,7 @@ import pytest
 
 import bayescheck
 from bayescheck import InputError, NotBayesian, audit_agent, by_value, find_counterexample
-from bayescheck.audit.transcript import describe
+from bayescheck.audit.queries import describe
 from representations import models
 from tests import agents
 from tests.agents import OUTCOMES, STATES

@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 
 import bayescheck
-from bayescheck.audit.prompts import read_choice
+from bayescheck.audit.replies import read_choice
 from tests import agents
 from tests.helpers import run
 from tests.model_server import Refusal, serving

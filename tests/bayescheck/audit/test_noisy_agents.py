@@ -7,8 +7,8 @@ from bayescheck import Inconclusive, NotBayesian, audit_agent, elicit
 from bayescheck.audit.confirmation import Referee
 from bayescheck.audit.interview import scenario_of
 from bayescheck.audit.pricing import Interval
+from bayescheck.audit.queries import Query, Response
 from bayescheck.audit.respondent import Respondent
-from bayescheck.audit.transcript import Answer, Query
 from representations import models
 from tests import agents
 from tests.agents import OUTCOMES, STATES
@@ -41,7 +41,7 @@ def test_endless_attempts_on_a_coin_keep_to_the_level():
         agent = agents.logit(lambda *_: 0, 1, seed, bias=2)
         respondent = Respondent(agent, scenario_of(agent, ["a"], [0, 1], None), seed)
         acts = (bayescheck.Act({"a": outcome}) for outcome in (0, 1))
-        claim, referee = Answer(Query(*acts, frozenset("a")), 1), Referee(respondent, F(1, 5))
+        claim, referee = Response(Query(*acts, frozenset("a")), 1), Referee(respondent, F(1, 5))
         accused += (is_accused := any(referee.confirm([claim]) for _ in range(6)))
         assert is_accused == (referee.p <= 0.2)
     assert 0 < accused <= 12

@@ -12,13 +12,14 @@ from bayescheck.analysis.check import check
 from bayescheck.analysis.result import Result
 from bayescheck.audit.progress import Confirmed, Progress
 from bayescheck.audit.prompts import Prompter
+from bayescheck.audit.queries import Response, describe, to_family
 from bayescheck.audit.scenario import Start
-from bayescheck.audit.table import Transcript
-from bayescheck.audit.transcript import Answer, Event, describe, to_family
+from bayescheck.audit.transcript import Transcript
 from bayescheck.records.audit import AuditRecord, BetPrice, Preference, Violation
 from bayescheck.report import audit as report
 from bayescheck.report.sections import Section
 from bayescheck.report.text import for_console, outline_text
+from representations.models.beliefs import Event
 
 _FEWEST_ANSWERS = 10  # with fewer, a staircase is still on its way to the price
 
@@ -71,7 +72,11 @@ class Audit(AuditRecord):
 
         verdict, *rest = self.outline()
         diagrams = [relation_section(self.result.full_record())] if self.result else []
-        given = {"queries": self.budget, "confidence": float(self.confidence), "seed": self.seed}
+        given = {
+            "queries": self.max_queries,
+            "confidence": float(self.confidence),
+            "seed": self.seed,
+        }
         run = run_section(**{**given, **(options or {})})
         sections = [verdict, *report.price_figure(self), *rest, *diagrams, run]
         return page(f"Audit of {self.name}", sections)
@@ -87,7 +92,7 @@ class Audit(AuditRecord):
 
 
 def violation(found: Confirmed, prompter: Prompter) -> Violation:
-    def in_words(claim: Answer) -> Preference:
+    def in_words(claim: Response) -> Preference:
         start, test = prompter.scenario.start_of(claim.query.event), found.confirmation.tests[claim]
         better, worse = (prompter.act(act, start) for act in claim.query[:2][:: claim.sign or 1])
         counts = test.wins, test.losses

@@ -22,7 +22,7 @@ async def beside_this_loop(search: Callable[[], Value]) -> Value:
         _HOST.reset(token)
 
 
-class Loop:
+class EventLoop:
     """The caller's loop if it lent one. Otherwise one in a thread, as a notebook's own is busy."""
 
     def __init__(self) -> None:
