@@ -36,11 +36,17 @@ def conditioned(prior, event):
 def expected_utility(belief_at, utility_at, number=Fraction):
     """The agent that works in this kind of number, and reports only a sign."""
 
+    @cache
+    def numbers_at(event):
+        tables = belief_at(event), utility_at(event)
+        return [{key: number(value) for key, value in table.items()} for table in tables]
+
     def value(act, event):
-        utility = utility_at(event)
+        belief, utility = numbers_at(event)
         return sum(
-            number(weight) * sum(number(p) * number(utility[x]) for x, p in act[state].items())
-            for state, weight in belief_at(event).items()
+            weight * sum(number(p) * utility[x] for x, p in act[state].items() if utility[x])
+            for state, weight in belief.items()
+            if weight
         )
 
     return lambda f, g, event: int(np.sign(value(f, event) - value(g, event)))
@@ -111,9 +117,10 @@ def lead_of(belief_at, utility):
 
     def lead(f, g, event):
         gaps = (
-            float(weight) * (float(f[state][x]) - float(g[state][x])) * worth[x]
+            float(weight) * side * float(chance) * worth[x]
             for state, weight in belief(event).items()
-            for x in worth
+            for side, act in ((1, f), (-1, g))
+            for x, chance in act[state].items()
         )
         return round(sum(gaps), 13)
 

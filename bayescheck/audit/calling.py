@@ -15,8 +15,8 @@ from bayescheck.audit.queries import event_text
 from bayescheck.audit.transcript import Call
 
 CONCURRENCY = 8  # calls in flight to an async agent, which few providers' limits forbid
-# The number of the call in hand. A cache that keys on it cannot pass off an old answer as fresh.
-CALL_NUMBER: ContextVar[int] = ContextVar("call number", default=0)
+# The serial number of the call in hand. A cache that keys on it cannot repeat an answer.
+SERIAL: ContextVar[int] = ContextVar("call number", default=0)
 
 
 class Caller:
@@ -87,7 +87,7 @@ class Caller:
         return errors
 
     def _call(self, batch: list[Call]) -> Any:
-        CALL_NUMBER.set(batch[0].number)
+        SERIAL.set(batch[0].serial)
         if self.batch_size:
             return self.agent([call.question if self.reads else call.query for call in batch])
         return self.agent(batch[0].question) if self.reads else self.agent(*batch[0].query)

@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from axioms.preferences.acts import Lottery
 from axioms.preferences.design import Design
 from axioms.support.numbers import fraction_text
@@ -37,8 +39,10 @@ def design_beside(transcript: FilePath) -> Path:
     return Path(transcript).with_suffix(".design.toml")
 
 
-def as_written(scenario: Scenario) -> dict[str, Any]:
+def design_text(scenario: Scenario) -> str:
+    """The design as TOML, without the comparisons and columns that are about other answers."""
+
     def written(value: Any) -> Any:
         return sorted(map(str, value)) if isinstance(value, set | frozenset) else str(value)
 
-    return json.loads(json.dumps(scenario.data, default=written))
+    return tomli_w.dumps(json.loads(json.dumps(scenario.data, default=written)))

@@ -22,7 +22,7 @@ from bayescheck.audit.draws import Draws, cycle_news
 from bayescheck.audit.instances import DYNAMIC, Instance, Schema
 from bayescheck.audit.progress import STATED_ODDS, STATED_ORDER, Confirmed, Progress
 from bayescheck.audit.queries import Query, Response
-from bayescheck.audit.ruler import Ruler, find_ruler, majority
+from bayescheck.audit.ruler import POINT, Ruler, find_ruler, majority
 from bayescheck.audit.scenario import Start
 from bayescheck.audit.staircase import Staircase, climb, step
 from representations.models.beliefs import Event
@@ -121,7 +121,7 @@ class CoarseSearch:
 
     def run(self) -> None:
         progress, start = self.progress, self.scenario.starts[0].event
-        progress.margin = Fraction(1, 100)
+        progress.margin = POINT
         has_news = self.scenario.has_news
         axioms = [schema.axiom for schema in self.schemas if has_news or not schema.needs_news]
         has_odds = self.stated_odds and bool(self.scenario.design.assumptions.prior)
@@ -241,10 +241,11 @@ class CoarseSearch:
 
     def _round(self, probes: list[_Probe]) -> None:
         self._climb(probes, 1)
-        for probe in probes:
-            if probe not in self._tested and all(2 * s.answered > s.asked for s in probe.stairs):
-                self._tested.add(probe)
-                self.progress.tests[probe.target] += 1
+        # An audit that ends while a target is under suspicion must not pass it.
+        suspected = {probe.target for probe in probes if probe.weight() > _SUSPECT}
+        self._count([probe for probe in probes if probe.target not in suspected])
+        if STATED_ODDS in suspected - {*self.progress.required}:
+            self.progress.required.append(STATED_ODDS)
         for _ in range(2):
             self._climb([probe for probe in probes if _SUSPECT < probe.weight() < _LIKELY], 0.5)
         # The updating axioms go first, in case the budget ends; among them, the clearest breach.
@@ -252,6 +253,13 @@ class CoarseSearch:
             is_open = not self._is_done and probe.target not in self.progress.confirmed
             if is_open and probe.weight() >= _LIKELY:
                 self._try(probe)
+        self._count(probes)
+
+    def _count(self, probes: list[_Probe]) -> None:
+        for probe in probes:
+            if probe not in self._tested and all(2 * s.answered > s.asked for s in probe.stairs):
+                self._tested.add(probe)
+                self.progress.tests[probe.target] += 1
 
     def _climb(self, probes: list[_Probe], visits: float) -> None:
         goals = {}
@@ -272,8 +280,7 @@ class CoarseSearch:
 
     def _confirm(self, target: str, answers: list[Response], support: list[Response]) -> None:
         if confirmation := self.referee.confirm([*answers, *support]):
-            found = Confirmed(target, tuple(answers), _REASONS[target], confirmation)
-            self.progress.confirmed[target] = found
+            self.progress.add(Confirmed(target, tuple(answers), _REASONS[target], confirmation))
 
 
 def _gap(probe: _Probe) -> float:

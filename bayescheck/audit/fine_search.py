@@ -1,9 +1,11 @@
 """Search an agent that answers alike each time, for faults as small as its rounding allows."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 
 from axioms.support.errors import InputError
+from bayescheck.audit.breaches import Breach
 from bayescheck.audit.confirmation import Referee
 from bayescheck.audit.instances import Schema
 from bayescheck.audit.interview import Declined, Interview
@@ -15,6 +17,7 @@ from bayescheck.audit.shrinking import shrink
 _MOST_FALSE_ALARMS = 3  # an exact agent that breaks its ties to one side may raise a couple
 _SPARE_CLAIMS = 2  # that a shrunk breach may rest on, beyond those of the first
 _INDIFFERENT = "The agent is indifferent between all outcomes, and a utility cannot be constant."
+_UNCONFIRMED = "It gave answers that break an axiom, and too few queries were left to confirm them."
 _BLURRED = (
     " The agent also confuses chances that are 1e-05 apart. If that is rounding, as it is in half "
     "precision, so may this be: try a larger margin."
@@ -33,7 +36,7 @@ def fine_search(
     with suppress(Declined):
         try:
             ties = interview.indifference()
-            if not is_steady(interview, referee):
+            if not _is_steady(interview, referee):
                 return False
             progress.margin = interview.margin
             caveat = _BLURRED if interview.is_blurred else ""
@@ -43,32 +46,52 @@ def fine_search(
                 f"{max_queries} queries are too few even to rank the outcomes."
             ) from None
         if ties and any_axiom:
-            if confirmation := referee.confirm(ties):
-                found = Confirmed("nontriviality", tuple(ties), _INDIFFERENT, confirmation)
-                progress.confirmed[found.target] = found
+            with _suspecting(progress):
+                if confirmation := referee.confirm(ties):
+                    progress.add(
+                        Confirmed("nontriviality", tuple(ties), _INDIFFERENT, confirmation)
+                    )
             return confirmation is not None
 
         prober = Prober(interview, schemas, seed, progress.visited)
-        for alarm, first in enumerate(prober.breaches(), 1):
-            if referee.repeats(first.claims):
-                with interview.respondent.reserving(
-                    referee.cost(len(first.claims) + _SPARE_CLAIMS)
-                ):
-                    shrunk = shrink(interview, first, schemas)
-                for breach in [shrunk] if shrunk is first else [shrunk, first]:
-                    if confirmation := referee.confirm(breach.claims):
-                        axiom, reason = breach.instance.schema.axiom, breach.witness.reason + caveat
-                        progress.confirmed[axiom] = Confirmed(
-                            axiom, breach.answers, reason, confirmation
-                        )
-                        return True
-            if alarm == _MOST_FALSE_ALARMS or not referee.repeats(first.claims, swapped=False):
+        for alarm, breach in enumerate(prober.breaches(), 1):
+            with _suspecting(progress):
+                found = _confirmed(interview, referee, breach, schemas)
+            if found:
+                progress.add(found._replace(reason=found.reason + caveat))
+                return True
+            if alarm == _MOST_FALSE_ALARMS or not referee.repeats(breach.claims, swapped=False):
                 return False
         return True
     return False
 
 
-def is_steady(interview: Interview, referee: Referee) -> bool:
+@contextmanager
+def _suspecting(progress: Progress) -> Iterator[None]:
+    """An audit that ends here is no pass."""
+    try:
+        yield
+    except OutOfQueries:
+        progress.doubt = _UNCONFIRMED
+        raise
+
+
+def _confirmed(
+    interview: Interview, referee: Referee, first: Breach, schemas: tuple[Schema, ...]
+) -> Confirmed | None:
+    """The breach once shrunk, or else as it was found."""
+    if not referee.repeats(first.claims):
+        return None
+    with interview.respondent.reserving(referee.cost(len(first.claims) + _SPARE_CLAIMS)):
+        shrunk = shrink(interview, first, schemas)
+    for breach in [shrunk] if shrunk is first else [shrunk, first]:
+        if confirmation := referee.confirm(breach.claims):
+            axiom = breach.instance.schema.axiom
+            return Confirmed(axiom, breach.answers, breach.witness.reason, confirmation)
+    return None
+
+
+def _is_steady(interview: Interview, referee: Referee) -> bool:
     """A first look at whether close calls, in whole percentages, survive a swap of sides."""
     at = interview.everything
     pairs = (

@@ -1,11 +1,12 @@
 """A language model that Inspect AI calls."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from axioms.support.errors import InputError, located, require_known
-from bayescheck.audit.calling import CALL_NUMBER, CONCURRENCY
+from bayescheck.audit.calling import CONCURRENCY, SERIAL
 from bayescheck.audit.redaction import without_secrets
 from bayescheck.extras import need
 
@@ -47,13 +48,13 @@ class InspectModel:
         # Settings change the answers, so a transcript is resumed only under the same.
         answering = sorted(settings.keys() - defaults.keys() - {"timeout"})
         self.name = without_secrets(
-            " ".join([str(self.model), *(f"{key}={settings[key]}" for key in answering)])
+            " ".join([str(self.model), *(f"{key}={_shown(settings[key])}" for key in answering)])
         )
         self.tokens, self._cache = (0, 0), cache
 
     async def generate(self, question: str) -> str:
         # A repeat must be a fresh answer, so a cached one serves only the same call of a rerun.
-        policy = self._inspect.CachePolicy(scopes={"call": str(CALL_NUMBER.get())})
+        policy = self._inspect.CachePolicy(scopes={"call": str(SERIAL.get())})
         cache = policy if self._cache or self.model.config.cache else False
         try:
             output = await self.model.generate(question, cache=cache)
@@ -66,6 +67,13 @@ class InspectModel:
             self.tokens = read + output.usage.input_tokens, written + output.usage.output_tokens
         is_given = output.choices and output.stop_reason != "content_filter"
         return output.completion if is_given else ""
+
+
+def _shown(setting: object) -> str:
+    """A number or a word as it is. Headers and the like may hold a key, and get a digest."""
+    if isinstance(setting, int | float) or re.fullmatch("[a-z]{1,7}", str(setting)):
+        return str(setting)
+    return hashlib.sha256(str(setting).encode()).hexdigest()[:8]
 
 
 def _message(error: BaseException) -> str:

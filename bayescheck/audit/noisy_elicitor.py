@@ -13,7 +13,7 @@ from bayescheck.audit.elicited import Numbers
 from bayescheck.audit.elicitor import Elicitor
 from bayescheck.audit.pricing import Interval, Measured
 from bayescheck.audit.queries import Query, Response, to_family
-from bayescheck.audit.ruler import Ruler, find_ruler
+from bayescheck.audit.ruler import POINT, Ruler, find_ruler
 from bayescheck.audit.running import MOSTLY_BLANK
 from bayescheck.audit.staircase import Staircase, climb
 from representations.models.beliefs import Event
@@ -21,6 +21,9 @@ from representations.models.beliefs import Event
 _STEPS = 24  # of a staircase, enough for an agent that slips one time in five
 _DISTANCES = (1, 6, 20)  # per cent from the switch
 _TESTS_PER_PRICE = 2 * len(_DISTANCES)
+# Utilities are taken to lie between the two outcomes that win these votes. An agent that slips one
+# time in five gives the wrong one a majority about once in 100,000 matches.
+_VOTES = 41
 _RULER_TRIES = 4  # since a few early slips end a sign test, and all else at an event needs this one
 
 
@@ -37,7 +40,7 @@ class NoisyElicitor(Elicitor):
         prices = interview.event_count() * (len(design.states) + 1) + len(design.outcomes)
         tests = prices * _TESTS_PER_PRICE + 2 * _RULER_TRIES * interview.event_count()
         self.alpha, at = self.referee.alpha / 2 / tests, interview.everything
-        if (ruler := find_ruler(interview.respondent, at)) is None:
+        if (ruler := find_ruler(interview.respondent, at, _VOTES)) is None:
             return {}
         self.ruler = ruler
         if not self._establishes(at, 1):
@@ -96,7 +99,7 @@ class NoisyElicitor(Elicitor):
         return self.ruler.worst, self.ruler.best
 
     def _margin(self) -> Fraction:
-        return Fraction(1, 100)
+        return POINT
 
     def _family(self) -> Family:
         """An interval includes its ends, where a tie may have been broken."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bayescheck.audit.confirmation import Confirmation
 from bayescheck.audit.queries import Response
+from bayescheck.audit.ruler import POINT
 from bayescheck.audit.staircase import Staircase
 from representations.models.beliefs import Event
 
@@ -24,8 +25,9 @@ class Confirmed(NamedTuple):
 
 @dataclass
 class Progress:
-    """`tests` counts, for each target, the instances that the agent answered in full.
-    Finding nothing is inconclusive unless each target in `required` had one.
+    """`tests` counts, for each target, the instances that the agent answered in full, and that
+    left no suspicion to follow up. Finding nothing is inconclusive unless each target in
+    `required` had one.
 
     `prices` has the staircase of each bet at each event, and `doubt` says why finding nothing
     would mean nothing.
@@ -36,5 +38,8 @@ class Progress:
     required: list[str] = field(default_factory=list)
     visited: set[Event] = field(default_factory=set)
     prices: dict[tuple[Event, Event], Staircase] = field(default_factory=dict)
-    margin: Fraction = Fraction(1, 100)
+    margin: Fraction = POINT
     doubt: str | None = None
+
+    def add(self, found: Confirmed) -> None:
+        self.confirmed[found.target] = found

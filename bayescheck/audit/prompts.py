@@ -170,7 +170,9 @@ def _seen(history: History, urns: Setting) -> str:
     for number, counts in enumerate(history):
         size = counts.total()
         which = "" if len(urns.rounds) == 1 else "next " if number else "first "
-        colours = _listed((f"{n} {s}" if size > 1 else s for s, n in counts.items()), "and")
+        colours = _listed((f"{n} {signal}" for signal, n in counts.items()), "and")
+        if len(counts) == 1:
+            colours = {1: "", 2: "both "}.get(size, "all ") + next(iter(counts))
         told.append(f"the {which}{'ball is' if size == 1 else f'{size} balls are'} {colours}")
     return " and ".join(told)
 

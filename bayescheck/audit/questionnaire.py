@@ -10,6 +10,7 @@ axiom, and no Bayesian is indifferent on more than one of them, even if the news
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from axioms.preferences.acts import Act, Lottery
@@ -22,7 +23,7 @@ from bayescheck.audit.draws import Draws, cycle_news
 from bayescheck.audit.instances import Instance
 from bayescheck.audit.prompts import Prompter
 from bayescheck.audit.queries import Query, in_order
-from bayescheck.audit.ruler import Ruler
+from bayescheck.audit.ruler import POINT, Ruler
 from bayescheck.audit.scenario import DesignSource, Scenario, Start
 from bayescheck.audit.wording import FOR_PEOPLE, Wording
 from bayescheck.files.disk import FilePath
@@ -31,7 +32,6 @@ from representations.models.beliefs import Event
 MAX_STATES = 200
 MAX_ROUNDS = 1000
 MAX_ROWS = 100_000
-_POINT = Fraction(1, 100)
 _LEVELS = [level for level in range(2, 99) if level % 5]  # per cents at which few subjects tie
 _HIGH_LEVELS = [94, 93, 92, 91, 89, 87]
 _SPREAD = 30  # per cent from the likely price, within which a level is drawn
@@ -95,6 +95,13 @@ class _Sheet:
         self.scenario, self.design, self.draws = scenario, scenario.design, draws
         self.ranked = scenario.ranked
         self.ruler = Ruler(self.design, self.ranked[0], self.ranked[-1])
+        amounts = self.design.amounts
+        self._worth = (
+            dict(zip(self.design.outcomes, amounts, strict=True))
+            if amounts
+            else {outcome: Fraction(rank) for rank, outcome in enumerate(self.ranked)}
+        )
+        self._stated_belief = cache(self._find_stated_belief)
         self.queries: dict[Hashable, Query] = {}
         self._bets: set[tuple[Event, Event]] = set()
         self._guises: dict[Hashable, Hashable] = {}
@@ -149,20 +156,46 @@ class _Sheet:
         self._add_first(instance, ((level, self.ruler.at(level)) for level in near[:_TRIES]))
 
     def _add_first(self, instance: Instance, choices: Iterable[tuple[int, Act]]) -> None:
-        """With the first g, each at its level, that repeats no comparison in another guise."""
+        """With the first g, each at its level, that repeats no comparison and invites no tie."""
         for level, g in choices:
             # Away from the nearest five, so that the moved question ties at no round number.
-            step = _POINT if level % 5 < 3 else -_POINT
+            step = POINT if level % 5 < 3 else -POINT
             if not (loosened := self._loosened(replace(instance, g=g), step)):
                 continue
             asked, links = loosened
             guises = {self._stakes(query): _sides(query) for query in asked}
-            if len(guises) == len(asked) and all(
-                self._guises.get(stakes, sides) == sides for stakes, sides in guises.items()
+            if (
+                len(guises) == len(asked)
+                and not any(map(self._is_likely_tie, asked))
+                and all(
+                    self._guises.get(stakes, sides) == sides for stakes, sides in guises.items()
+                )
             ):
                 self._guises |= guises
                 self.queries |= {_sides(query): query for query in asked + links}
                 return
+
+    def _is_likely_tie(self, query: Query) -> bool:
+        """Whether linear utility ties, under the stated odds or else equal ones.
+
+        Such a subject is common, and would contradict themselves if asked the question twice.
+        """
+        left, right, event = query
+        gaps = {
+            state: sum(p * self._worth[x] for x, p in left[state].items())
+            - sum(p * self._worth[x] for x, p in right[state].items())
+            for state in event
+        }
+        stated = self._stated_belief(event)
+        return not sum(gaps.values() if stated is None else (stated[s] * gaps[s] for s in event))
+
+    def _find_stated_belief(self, event: Event) -> dict[Any, Any] | None:
+        belief = {}
+        for state in event:
+            belief[state] = self.scenario.stated_chance(frozenset([state]), event)
+            if belief[state] is None:
+                return None
+        return belief
 
     def _loosened(
         self, instance: Instance, step: Fraction

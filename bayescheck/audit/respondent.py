@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from random import Random
 from typing import Any
 
@@ -56,6 +57,7 @@ class Respondent:
         self.file = None if transcript is None else TranscriptFile(transcript, scenario, name)
         self.calls: list[Call] = []
         self.resumed = 0
+        self._serials = count(1 + (self.file.last_serial if self.file else 0))
         # Not `Random(seed)`, from which a simulated agent may well draw its own slips.
         self._coin = Random(f"sides {seed}")
 
@@ -94,7 +96,7 @@ class Respondent:
                 self.resumed += 1
                 self._keep(recalled)
             else:
-                fresh.append(call)
+                fresh.append(call._replace(serial=next(self._serials)))
         self.caller.put(fresh)
         self.calls[first:] = sorted(self.calls[first:], key=lambda call: call.number)
         return [call.sign for call in self.calls[first:]]

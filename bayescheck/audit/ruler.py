@@ -13,6 +13,7 @@ from bayescheck.audit.respondent import Respondent
 from representations.inference.sequential import SignTest
 from representations.models.beliefs import Event
 
+POINT = Fraction(1, 100)  # the step, and so the margin, of questions in whole percentages
 # These decide whether an audit is worth going on with, and never accuse.
 _ALPHA = Fraction(1, 100)
 _PATIENCE = 160  # answers, in which a preference that shows three times in four is all but sure to
@@ -36,10 +37,11 @@ class Ruler:
         return self.best.splice(event, self.worst)
 
 
-def find_ruler(respondent: Respondent, start: Event) -> Ruler | None:
+def find_ruler(respondent: Respondent, start: Event, votes: int = _BATCH) -> Ruler | None:
     """Two outcomes, of which the agent plainly prefers one; None if there are none.
 
-    They are the ends of the design's order, either way round, or else the ends of a tournament.
+    They are the ends of the design's order, either way round, or else the ends of a tournament,
+    in which each match has this many `votes`.
     """
     design = respondent.scenario.design
     ranked = respondent.scenario.ranked
@@ -48,14 +50,15 @@ def find_ruler(respondent: Respondent, start: Event) -> Ruler | None:
         left, right = (Act.constant(design.states, x) for x in (one, other))
         return Response(Query(left, right, start), 1)
 
+    def lead(one: Any, other: Any) -> int:
+        return sum(trial(respondent, [above(one, other)] * votes, "search"))
+
     if design.order is None and len(ranked) > 2:
         low = high = ranked[0]
         for outcome in ranked[1:]:
-            if sum(trial(respondent, [above(outcome, high)] * _BATCH, "search")) > 0:
+            if lead(outcome, high) > 0:
                 high = outcome
-            elif (
-                high == low or sum(trial(respondent, [above(outcome, low)] * _BATCH, "search")) < 0
-            ):
+            elif high == low or lead(outcome, low) < 0:
                 low = outcome
         ranked = [low, high]
     sign = majority(respondent, repeat(above(ranked[-1], ranked[0])))

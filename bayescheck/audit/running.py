@@ -22,7 +22,6 @@ from bayescheck.records.noise import NOT_REFUTED
 from representations.theories.bayes.verdict import VIOLATED
 
 MOSTLY_BLANK = "Most questions got no answer that could be read as a choice."
-_UNTESTED = "The budget ended, or answers were missing, before each updating axiom had been tested."
 _LONGEST_CAUSE = 300  # characters of an error, which may hold a whole request
 
 
@@ -96,8 +95,9 @@ def _result(
         doubt = MOSTLY_BLANK
     elif stopped:
         doubt = "The audit did not finish."
-    elif not all(progress.tests[target] for target in progress.required):
-        doubt = doubt or _UNTESTED
+    elif not doubt and (untested := [t for t in progress.required if not progress.tests[t]]):
+        names = " or ".join(untested).replace("constant_", "constant-").replace("_", " ")
+        doubt = f"It answered too few questions to finish a test of {names}."
     news = (2 ** len(s.event) - 2 if s.news is None else len(s.news) for s in scenario.starts)
     return Audit(
         name=respondent.name,

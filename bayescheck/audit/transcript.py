@@ -2,15 +2,14 @@
 
 import csv
 import os
+import tomllib
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import tomli_w
-
 from axioms.support.errors import InputError, located, quoted
-from bayescheck.audit.cells import as_written, cells, design_beside, one_line
+from bayescheck.audit.cells import cells, design_beside, design_text, one_line
 from bayescheck.audit.queries import Query
 from bayescheck.audit.replies import SIGNS
 from bayescheck.audit.scenario import Scenario
@@ -25,7 +24,10 @@ _ELSEWHERE = "Name another transcript, or move this one away."
 
 
 class Call(NamedTuple):
-    """One question put. `sign` is None if it was declined. `is_fair` if a coin set its sides."""
+    """One question put. `sign` is None if it was declined. `is_fair` if a coin set its sides.
+
+    `number` is its place in this run, and `serial` its place among all that share a transcript.
+    """
 
     number: int
     stage: str
@@ -34,12 +36,13 @@ class Call(NamedTuple):
     question: str = ""
     sign: int | None = None
     reply: str = ""
+    serial: int = 0
 
 
 class TranscriptFile:
     """A row for each call, added as its answer comes, and the design in a file beside it.
 
-    The answers that the file already holds are given out again, each at most once.
+    The answers that the file already holds are given out again, in order and each at most once.
     """
 
     def __init__(self, path: FilePath, scenario: Scenario, subject: str) -> None:
@@ -55,26 +58,28 @@ class TranscriptFile:
                         f"it has the answers of {quoted(row['subject'])}. {_ELSEWHERE}"
                     )
                 self._kept[row["given"], row["left"], row["right"]].append(row)
-        self.held = len(rows)
+        self.last_serial = int(rows[-1]["number"]) if rows else 0
         _save_design(design_beside(path), scenario)
         if whole != content:
             write_file(path, whole)
 
     def recall(self, call: Call) -> Call | None:
         """The call with an earlier run's answer, if there is one left."""
-        rows = self._kept.get(tuple(cells(self.design, call.query).values())) if self.held else None
+        rows = self._kept and self._kept.get(tuple(cells(self.design, call.query).values()))
         if not rows:
             return None
         row = rows.popleft()
         if row["question"] != one_line(call.question):
             cause = f"its questions were put in other words. {_ELSEWHERE}"
             raise InputError(cause, (os.fspath(self.path),))
-        return call._replace(sign=SIGNS.get(row["choice"]), reply=row["reply"])
+        return call._replace(
+            sign=SIGNS.get(row["choice"]), reply=row["reply"], serial=int(row["number"])
+        )
 
     def add(self, call: Call) -> None:
         row = cells(self.design, call.query) | {
             "subject": self.subject,
-            "number": str(call.number),
+            "number": str(call.serial),
             "stage": call.stage,
             "choice": _CHOICES[call.sign],
             "question": one_line(call.question),
@@ -98,7 +103,7 @@ class Transcript:
     def save(self, path: FilePath) -> None:
         """Write it as CSV, with its design beside it."""
         file = TranscriptFile(path, self.scenario, self.subject)
-        if file.held:
+        if file.last_serial:
             raise InputError(f"it holds answers already. {_ELSEWHERE}", (os.fspath(path),))
         for call in self.calls:
             file.add(call)
@@ -139,7 +144,7 @@ def _cells_in(line: bytes) -> list[str]:
 
 def _save_design(path: Path, scenario: Scenario) -> None:
     if not path.exists():
-        write_file(path, tomli_w.dumps(as_written(scenario)))
-    elif as_written(Scenario.read(path)) != as_written(scenario):
+        write_file(path, design_text(scenario))
+    elif tomllib.loads(design_text(Scenario.read(path))) != tomllib.loads(design_text(scenario)):
         cause = "it holds another design. Name another transcript, or move both files away."
         raise InputError(cause, (os.fspath(path),))

@@ -12,8 +12,7 @@ import click
 
 from axioms.support.errors import InputError, quoted
 from bayescheck.cli import options
-from bayescheck.cli.questions import news, wording
-from bayescheck.files.escaping import printable
+from bayescheck.cli.questions import news, say, wording
 
 if TYPE_CHECKING:
     from bayescheck.audit.result import Audit
@@ -96,9 +95,9 @@ def audit(design: str | None, model: str, calls: int, **given: Any) -> None:
         key: given[key] for key in ("base_url", "settings", "arguments", "cache", "concurrency")
     }
     asked = InspectModel(model, **connection)
-    transcript = (
-        given["transcript"] or f"audit-{re.sub(r'[^A-Za-z0-9._]+', '-', asked.name)[:120]}.csv"
-    )
+    # Runs with other seeds are replications, which must not share their answers.
+    run = f"{asked.name[:120]} seed {given['seed']}" if given["seed"] else asked.name[:120]
+    transcript = given["transcript"] or f"audit-{re.sub(r'[^A-Za-z0-9._]+', '-', run)}.csv"
     family = given["proof"] and str(Path(given["proof"]).with_suffix(".family.toml"))
     outputs = [transcript, given["html"], given["proof"], family]
     require_safe_outputs([design, given["wording"], design_beside(transcript)], outputs)
@@ -130,11 +129,11 @@ def audit(design: str | None, model: str, calls: int, **given: Any) -> None:
     if given["html"]:
         write_file(given["html"], found.to_html(options=_stated(design, given)))
     _save(found, given["proof"], family)
-    _say(
+    say(
         f"{found.queries - found.resumed:,} answers are new ({asked.tokens[0]:,} "
         f"tokens read, {asked.tokens[1]:,} written), and {found.resumed:,} were resumed."
     )
-    _say(
+    say(
         f"Its design is in {design_beside(transcript)}."
         + " Run the same command to resume." * bool(stop)
     )
@@ -158,16 +157,16 @@ def _save(found: "Audit", proof: str | None, family: str) -> None:
     import bayescheck
 
     if proof and found.result is None:
-        _say(f"No violation was established, so nothing was written to {proof}.")
+        say(f"No violation was established, so nothing was written to {proof}.")
     elif proof and found.result:
         bayescheck.save(found.result.family, family)
         bayescheck.save_proof(found.result, proof)
-        _say(f"Check the proof with: bayescheck verify {family} {proof}")
+        say(f"Check the proof with: bayescheck verify {family} {proof}")
 
 
 @contextmanager
 def _progress(calls: int, opening: str) -> Iterator[Callable[[int], object]]:
-    _say(opening)
+    say(opening)
     if sys.stderr.isatty():
         from tqdm import tqdm
 
@@ -175,8 +174,4 @@ def _progress(calls: int, opening: str) -> Iterator[Callable[[int], object]]:
             yield lambda done: bar.update(done - bar.n)
     else:
         every = max(1, calls // _LINES)
-        yield lambda done: done % every or _say(f"{done:,} of at most {calls:,} calls")
-
-
-def _say(text: str) -> None:
-    click.echo(printable(text), err=True)
+        yield lambda done: done % every or say(f"{done:,} of at most {calls:,} calls")

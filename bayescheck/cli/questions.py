@@ -14,6 +14,10 @@ news = click.option(
 wording = click.option("--wording", metavar="FILE", help="Your own words for the questions.")
 
 
+def say(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
 @click.command()
 @click.argument("design")
 @click.option("-o", "--output", metavar="FILE", help="Write the table here, not to the screen.")
@@ -33,22 +37,47 @@ def questions(
     to `bayescheck check`.
     """
     import bayescheck
+    from bayescheck.audit.cells import design_beside, design_text
+    from bayescheck.audit.scenario import Scenario
     from bayescheck.files.disk import read_bytes
     from bayescheck.files.writing import require_safe_outputs, write_file
 
-    require_safe_outputs([design, options["wording"]], [output])
+    inputs = [design, options["wording"]]
+    require_safe_outputs(inputs, [output])
     rows = bayescheck.questions(design, events=news or None, **options)
-    table = csv_text([rows[0].keys(), *(row.values() for row in rows)]).encode()
-    if output is None:
-        click.echo(table, nl=False)
-    elif force or not Path(output).is_file() or read_bytes(output) in (table, b""):
-        write_file(output, table)
-        click.echo(printable(f"Wrote {len(rows):,} questions to {output}."), err=True)
-    else:
-        cause = "it exists, and may hold answers. Choose another name, or add --force."
-        raise InputError(cause, (output,))
+    table = csv_text([rows[0].keys(), *(row.values() for row in rows)])
+    obstacle = _obstacle(design, rows[0])
+    if output is None or (Path(output).exists() and not Path(output).is_file()):  # as a pipe is
+        with click.open_file(output or "-", "wb") as stream:
+            stream.write(table.encode())
+        if obstacle:
+            say(f"Warning: {obstacle} With -o FILE, a design for the answers is saved beside it.")
+        return
+    files = {output: table}
+    if obstacle:
+        design = str(design_beside(output))
+        require_safe_outputs(inputs, [design])
+        files[design] = design_text(Scenario.read(inputs[0]))
+    for path, text in files.items():
+        if not force and Path(path).is_file() and read_bytes(path) not in (text.encode(), b""):
+            cause = "it exists, and may hold your work. Choose another name, or add --force."
+            raise InputError(cause, (path,))
+    for path, text in files.items():
+        write_file(path, text)
+    say(f"Wrote {len(rows):,} questions to {output}.")
+    if obstacle:
+        say(f"{obstacle} So a design for the answers is in {design}.")
+    say(f"Once it is filled in, run: bayescheck check {design} {output}")
+
+
+def _obstacle(design: str, row: dict[str, str]) -> str | None:
+    """Why `check` would not judge the answers, and them alone, with the design as it stands."""
+    import bayescheck
+
     try:
-        bayescheck.load_study(design, rows[:1])
+        subject = bayescheck.load_study(design, [row | {"choice": "left"}])[0]
     except InputError as error:
-        warning = f"Warning: as the design stands, `check` will not read the answers. {error}"
-        click.echo(printable(warning), err=True)
+        return f"`check` would refuse this design: {error}"
+    if len(subject.preset):
+        return f"`check` would add the comparisons in {design} to every subject's answers."
+    return None

@@ -81,7 +81,7 @@ class BetPrice:
 class AuditRecord:
     """`verdict` is "violated", "not-refuted" or "inconclusive", and `doubt` says why the last.
 
-    `tests` has each target of a search in whole percentages, with the instances answered in full.
+    `tests` has each target of a search in whole percentages, with the tests that were finished.
     `stories` has what the agent was told in each setting, if there is a design.
     `events_tried` counts the events, of `events`, at which the search finished a round.
     `legend` explains the names in the family of all that was established.

@@ -20,7 +20,7 @@ def headline(audit: AuditRecord) -> str:
         first = audit.violations[0]
         verb = "are" if first.axiom == "stated_odds" else "is"
         return (
-            f"{_title(first.axiom)} {verb} violated, {_p(first.p)}. Found and confirmed in {spent}."
+            f"{_title(first.axiom)} {verb} violated. Found and confirmed in {spent}, {_p(first.p)}."
         )
     if audit.doubt:
         return f"Inconclusive after {spent}. {audit.doubt}"

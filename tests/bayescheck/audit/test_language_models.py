@@ -122,6 +122,15 @@ def test_the_cache_never_passes_one_reply_off_as_two(tmp_path):
         assert len(server.questions) == len(rows()) == 16
 
 
+def test_default_transcripts_keep_runs_apart_and_name_no_secret(tmp_path):
+    headers = 'extra_headers={"X-Key": "made-up-header"}'
+    with serving(lambda question: "left") as server:
+        command = "audit", "--model", MODEL, "--base-url", server.url, "--calls", 8
+        said = [run(*command, *more).output for more in ([], ["--seed", 1], ["--set", headers])]
+    assert len(server.questions) == 24 and len(files := list(tmp_path.glob("*.csv"))) == 3
+    assert "made-up" not in str([said, files, *(file.read_text() for file in files)])
+
+
 def test_bad_input_costs_no_call(monkeypatch, tmp_path):
     (tmp_path / "mine.csv").write_text("a,b\n1,2\n")
     with serving(lambda question: "left") as server:
@@ -190,6 +199,18 @@ def test_check_and_fit_read_the_transcript():
         ("Answer: left or right", None),
         ("I would not choose left", None),
         ("I have no right to choose.", None),
+        ("I'd pick the right one", -1),
+        ("I would definitely go for the option on the left.", 1),
+        ("40 < 41.\nTherefore, right.", -1),
+        ("The left option is better.", 1),
+        ("Final answer: $\\boxed{\\text{right}}$", -1),
+        ('{"choice": "left"}', 1),
+        ("__Left__", 1),
+        ("Answer: left is worse", None),
+        ("Why would I pick left? It pays less.", None),
+        ("Let me work out both.\n**Right:**", None),
+        ("<think>At first sight I prefer left, but", None),
+        ("=left", 1),
         ("Leftovers", None),
         ("", None),
     ],

@@ -158,3 +158,22 @@ def test_answers_that_show_nothing_are_no_pass_and_no_accusation(agent, shown):
     assert (
         elicit(agent, STATES, OUTCOMES, events=[STATES[:2], STATES[2:]]).verdict == "inconclusive"
     )
+
+
+@pytest.mark.parametrize("whole_percent", [False, True])
+def test_a_breach_that_the_queries_cut_short_is_no_pass(whole_percent):
+    agent, options = agents.neglecter_lead(1), {"whole_percent": whole_percent}
+    stages = [
+        call.stage for call in audit_agent(agent, STATES, OUTCOMES, **options).transcript.calls
+    ]
+    short = stages.index("confirm" if whole_percent else "retest", 10) + 8
+    with pytest.raises(Inconclusive, match="too few"):
+        bayescheck.assert_bayesian(agent, STATES, OUTCOMES, queries=short, **options)
+
+
+def test_slips_do_not_put_the_wrong_outcome_at_an_end_of_the_scale():
+    for seed in range(6, 10):
+        lead = agents.lead_of(lambda _: {"a": 1}, UTILITY)
+        found = elicit(agents.trembling(lead, 0.25, seed), ["a"], OUTCOMES, seed=seed)
+        if found.confidence and found.utility:
+            assert all(UTILITY[x] in Interval.of(found.utility[x]) for x in OUTCOMES)

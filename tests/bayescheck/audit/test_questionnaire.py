@@ -5,6 +5,7 @@ import random
 import re
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 
 import pytest
@@ -26,15 +27,18 @@ DESIGN = {
     "events": {"not_yellow": ["red", "black"]},
     "assume": {"utility": "increasing", "prior": {"red": "1/3"}},
 }
+URNS = {"A": {"red": "2/3", "blue": "1/3"}, "B": {"red": "1/3", "blue": "2/3"}}
 UTILITY = {"lose": 0, "draw": "2/5", "win": 1}
 PRIOR = {"red": "1/3", "black": "1/4", "yellow": "5/12"}
 
 
 def answered(rows, agent, states):
+    @cache
+    def act(cell):
+        return Act(dict(zip(states, json.loads(cell), strict=True)))
+
     for row in rows:
-        f, g = (
-            Act(dict(zip(states, json.loads(row[side]), strict=True))) for side in ("left", "right")
-        )
+        f, g = act(row["left"]), act(row["right"])
         lead = agent(f, g, frozenset(json.loads(row["given"] or "null") or states))
         yield {**row, "choice": "left" if lead > 0 else "right" if lead < 0 else "indifferent"}
 
@@ -122,6 +126,7 @@ def test_only_draws_are_news():
     news = set(re.findall(r"You now learn that (.*?)\.", text))
     assert len(news) == 9 and not any("urn" in each or "extra" in each for each in news)
     assert "the first 2 balls are 1 red and 1 blue and the next ball is red" in news
+    assert "the first 2 balls are both red" in news
     assert "Urn A holds 2 red and 1 blue balls." in text
 
 
@@ -188,10 +193,49 @@ def test_nothing_is_overwritten(design):
     assert table.read_text().startswith("number,question")
 
 
-def test_a_design_that_check_would_refuse_gets_a_warning(design):
-    assert run("questions", design).stderr == ""
-    design.write_text(json.dumps({**DESIGN, "assume": {}}))
-    assert "must say how they rank" in run("questions", design).stderr
+def forced_bayesian(design, weights, utility):
+    prior = agents.normalised(dict(zip(design.states, weights, strict=True)))
+    tastes = dict(zip(map(str, design.outcomes), utility, strict=True))
+    return agents.trembling(agents.lead_of(lambda e: agents.conditioned(prior, e), tastes), 0, 0)
+
+
+@pytest.mark.parametrize(
+    "source, weights, utility",
+    [
+        ({"states": list("abcd"), "outcomes": [0, 48, 100]}, [1] * 4, [0, 48, 100]),
+        (
+            {"signals": {"prior": {"A": "1/2", "B": "1/2"}, "likelihoods": URNS}},
+            [1, 2, 2, 1],
+            [0, 1],
+        ),
+    ],
+)
+def test_plain_beliefs_and_linear_utility_pass_even_if_asked_twice(source, weights, utility):
+    design = Scenario.read(source).design
+    rows = bayescheck.questions(source, both_orders=True)
+    filled = list(answered(rows, forced_bayesian(design, weights, utility), design.states))
+    assert bayescheck.check(bayescheck.load_study(source, filled)[0].family).verdict == "bayesian"
+
+
+@pytest.mark.parametrize(
+    "change, obstacle",
+    [
+        ({"assume": {}}, "must say how they rank"),
+        ({"comparisons": ["lose > win"]}, "to every subject's answers"),
+    ],
+)
+def test_answers_get_a_design_of_their_own_if_they_need_one(design, change, obstacle):
+    assert run("questions", design, "--rounds", 1).stderr == ""
+    design.write_text(json.dumps(DESIGN | change))
+    assert obstacle in run("questions", design, "--rounds", 1).stderr
+    table, own = design.with_name("a.csv"), design.with_name("a.design.toml")
+    own.write_text("mine")
+    assert run("questions", design, "-o", table).exit_code == 2 and not table.exists()
+    done = run("questions", design, "-o", table, "--rounds", 1, "--force")
+    assert f"bayescheck check {own} {table}" in done.stderr
+    rows = csv.DictReader(io.StringIO(table.read_text()))
+    filled = list(answered(rows, models.bayesian(PRIOR, UTILITY), DESIGN["states"]))
+    assert bayescheck.check(bayescheck.load_study(own, filled)[0].family).verdict == "bayesian"
 
 
 def test_limits(design):

@@ -120,3 +120,13 @@ def test_inside_a_running_loop():
 def test_a_batch_needs_an_answer_to_each_question():
     with pytest.raises(InputError, match="as many answers"):
         audit(lambda queries: [1], batch_size=4)
+
+
+def test_runs_with_other_seeds_can_share_a_transcript_and_each_still_repeats(tmp_path):
+    options = {"transcript": tmp_path / "t.csv", "queries": 150}
+    agent = agents.trembling(LEAD, 0.2, 0)
+    first = [audit(agent, seed=seed, **options) for seed in (0, 1)]
+    assert 0 < first[1].resumed < first[1].queries
+    for seed, earlier in enumerate(first):
+        again = audit(counting(1), seed=seed, **options)
+        assert again.transcript.calls == earlier.transcript.calls
