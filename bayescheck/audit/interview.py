@@ -6,7 +6,7 @@ measured with the ruler: the lotteries between the agent's worst outcome, at 0, 
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations
 from typing import Any
 
@@ -38,7 +38,8 @@ class Interview:
         news = respondent.scenario.starts[0].news
         self.events = None if news is None else [self.everything, *news]
         self._stated_margin = margin
-        self._signs: dict[Query, int | None] = {}
+        self.firmness = cache(self._firmness)
+        self._sign = cache(lambda query: respondent.ask([query], "search")[0])
         self._extremes: dict[Event, tuple[Any, Any]] = {}
         self._rulers: dict[tuple[Any, Fraction | int], Act] = {}
 
@@ -59,11 +60,7 @@ class Interview:
 
     def ask(self, left: Act, right: Act, event: Event) -> int:
         """1 if the agent prefers the left act, -1 if the right, and 0 for a tie."""
-        query = Query(left, right, event)
-        sign = self._signs.get(query)
-        if sign is None and query not in self._signs:
-            sign = self._signs[query] = self.respondent.ask([query], "search")[0]
-        if sign is None:
+        if (sign := self._sign(Query(left, right, event))) is None:
             raise Declined
         return sign
 
@@ -126,7 +123,7 @@ class Interview:
     def is_firm(self, answer: Response, margin: Fraction) -> bool:
         return self.firmness(answer, margin) is not None
 
-    def firmness(self, answer: Response, margin: Fraction) -> list[Response] | None:
+    def _firmness(self, answer: Response, margin: Fraction) -> list[Response] | None:
         """Answers that put at least this margin between a Bayesian's values, if there are any.
 
         Either the loser is below the middle of the ruler and still loses when mixed with a little

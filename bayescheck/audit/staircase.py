@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
 
-from axioms.preferences.acts import Act
 from bayescheck.audit.queries import Query
 from bayescheck.audit.respondent import Respondent
 
@@ -37,7 +36,8 @@ class Staircase:
 
     def query(self, level: int) -> Query:
         if level not in self._queries:
-            acts = (_between(a, b, level) for a, b in zip(self.low[:2], self.high[:2], strict=True))
+            ends = zip(self.low[:2], self.high[:2], strict=True)
+            acts = (a if a == b else b.mix(a, Fraction(level, 100)) for a, b in ends)
             self._queries[level] = Query(next(acts), next(acts), self.low.event)
         return self._queries[level]
 
@@ -84,9 +84,3 @@ def step(respondent: Respondent, places: Iterable[tuple[Staircase, int]]) -> lis
     for (stairs, level), sign in zip(places, signs, strict=True):
         stairs.note(level, sign)
     return signs
-
-
-def _between(low: Act, high: Act, level: int) -> Act:
-    pairs = {state: (low[state], high[state]) for state in low}
-    mixed = {(a, b): a if a == b else b.mix(a, Fraction(level, 100)) for a, b in {*pairs.values()}}
-    return Act({state: mixed[pair] for state, pair in pairs.items()})
