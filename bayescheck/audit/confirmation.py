@@ -62,7 +62,7 @@ class Referee:
         tests = dict.fromkeys(claims, SignTest())
         for _ in self._trials(tests, self.alpha * share, together=True):
             weakest = min(test.evidence for test in tests.values())
-            self.p = min(self.p, p := float(min(1, 1 / (weakest * share))))
+            self.p = min(self.p, p := float(1 / max(weakest * share, Fraction(1))))
         is_confirmed = all(test.rejects(self.alpha * share) for test in tests.values())
         return Confirmation(tests, p) if is_confirmed else None
 

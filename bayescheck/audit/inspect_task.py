@@ -50,7 +50,8 @@ def audit(
 @solver
 def auditor(seed: int, options: dict[str, Any]) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        model, own = get_model(), options | {"seed": seed + state.epoch - 1}
+        model = get_model()
+        own: dict[str, Any] = options | {"seed": seed + state.epoch - 1}
         if options["transcript"] and state.epoch > 1:  # epochs must not share their answers
             path = Path(options["transcript"])
             own["transcript"] = path.with_stem(f"{path.stem}-{state.epoch}")

@@ -134,7 +134,8 @@ class Interview:
             return [] if sign else None
 
         def lead(winner: Act, loser: Act) -> Response:
-            return self.answer(*(winner, loser)[::sign], event)  # type: ignore[call-arg]
+            first, second = (winner, loser)[::sign]
+            return self.answer(first, second, event)
 
         winner, loser = (left, right)[::sign]
         worst, middle, best = (self.ruler(level, event) for level in (0, HALF, 1))

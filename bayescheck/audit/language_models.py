@@ -63,7 +63,7 @@ def audit_model(
     prompter = Prompter(scenario, Wording.read(wording), FOR_MODELS)
     max_queries = whole_number("queries", queries, 1)
     is_ready = callable(model) or isinstance(model, InspectModel)
-    reply = model if is_ready else InspectModel(model, concurrency=concurrency)
+    reply: Any = model if is_ready else InspectModel(model, concurrency=concurrency)
     is_inspect = isinstance(reply, InspectModel)
     if is_inspect and batch_size is not None:
         raise InputError("batch_size is for a function. Inspect makes its own batches.")

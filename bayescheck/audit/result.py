@@ -110,7 +110,8 @@ def violation(found: Confirmed, prompter: Prompter) -> Violation:
 
 def legend(family: Family, prompter: Prompter) -> dict[str, str]:
     """What each name in the family stands for, in the words that the agent was given."""
-    design, names = family.design, {}
+    design = family.design
+    names: dict[str, str] = {}
     for each in family:
         start = prompter.scenario.start_of(event := design.event(each.given))
         names |= {name: prompter.act(design.act(name), start) for name in (each.left, each.right)}

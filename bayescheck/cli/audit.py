@@ -173,5 +173,9 @@ def _progress(calls: int, opening: str) -> Iterator[Callable[[int], object]]:
         with tqdm(total=calls, unit=" calls", leave=False) as bar:
             yield lambda done: bar.update(done - bar.n)
     else:
-        every = max(1, calls // _LINES)
-        yield lambda done: done % every or say(f"{done:,} of at most {calls:,} calls")
+
+        def show(done: int) -> None:
+            if done % max(1, calls // _LINES) == 0:
+                say(f"{done:,} of at most {calls:,} calls")
+
+        yield show
