@@ -75,7 +75,8 @@ def _obstacle(design: str, row: dict[str, str]) -> str | None:
     import bayescheck
 
     try:
-        subject = bayescheck.load_study(design, [row | {"choice": "left"}])[0]
+        answer = {key: row[key] for key in ("given", "left", "right")} | {"choice": "left"}
+        subject = bayescheck.load_study(design, [answer])[0]
     except InputError as error:
         return f"`check` would refuse this design: {error}"
     if len(subject.preset):

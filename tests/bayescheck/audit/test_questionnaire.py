@@ -238,6 +238,13 @@ def test_answers_get_a_design_of_their_own_if_they_need_one(design, change, obst
     assert bayescheck.check(bayescheck.load_study(own, filled)[0].family).verdict == "bayesian"
 
 
+def test_a_sound_design_gets_no_warning_whichever_question_comes_first(design):
+    design.write_text(json.dumps({"signals": {"likelihoods": URNS}}))
+    runs = [run("questions", design, "--rounds", 1, "--seed", seed) for seed in range(4)]
+    assert not any(each.stderr for each in runs)
+    assert any("no news" in each.stdout.splitlines()[1] for each in runs)
+
+
 def test_limits(design):
     assert run("questions", design, "--rounds", 10**9).exit_code == 2
     design.write_text(json.dumps({"states": ["only"], "outcomes": [0, 1]}))
