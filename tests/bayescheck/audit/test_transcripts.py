@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from functools import cache
 from itertools import count
 
 import pytest
@@ -14,6 +15,11 @@ LEAD = agents.neglecter_lead(1)
 
 def audit(agent, **options):
     return audit_agent(agent, STATES, OUTCOMES, **{"whole_percent": True, **options})
+
+
+@cache
+def plain(whole_percent=True):
+    return audit(LEAD, whole_percent=whole_percent)
 
 
 def counting(fail_at=None, error=RuntimeError):
@@ -35,13 +41,13 @@ def test_a_run_resumes_without_asking_again(error, whole_percent, tmp_path):
     assert (caught.value.audit.verdict, caught.value.audit.queries) == ("inconclusive", 99)
     resumed = audit(agent := counting(), **options)
     assert agent.calls == resumed.queries - 99 == resumed.queries - resumed.resumed
-    assert str(resumed) == str(audit(LEAD, whole_percent=whole_percent))
+    assert str(resumed) == str(plain(whole_percent))
     study = bayescheck.load_study(tmp_path / "t.design.toml", tmp_path / "t.csv")
     assert len(study[0].family) == resumed.queries
 
 
 def test_an_error_keeps_what_was_found_even_with_no_file(tmp_path):
-    needed = audit(LEAD).queries
+    needed = plain().queries
     with pytest.raises(RuntimeError) as caught:
         audit(counting(needed + 5), thorough=True)
     assert caught.value.audit.axiom == "dynamic_consistency"
@@ -98,7 +104,7 @@ async def late_together(queries):
 )
 def test_however_it_is_called_the_audit_is_the_same(agent, options):
     threads = threading.active_count()
-    assert audit(agent, **options).to_dict() == audit(LEAD).to_dict()
+    assert audit(agent, **options).to_dict() == plain().to_dict()
     assert threading.active_count() == threads
 
 
