@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import permutations
 
 from axioms.preferences.assumptions import States
+from axioms.support.relation import STRICT, TIE
 from bayescheck.records.reasons import MissesBayes, OutsideHull, Reason, Revealed
 from bayescheck.subjects.odds import Odds, belief_of, odds_of
 from bayescheck.subjects.question import Question
@@ -20,11 +21,14 @@ def reason_for(subject: Subject, conflict: list[int]) -> Reason | None:
     design = subject.design
     starts = {design.events[0], *(states for _, states in design.assumptions.settings)}
     for news, (belief, odds) in beliefs.items():
-        if len(beliefs) == 1 and odds.posterior is not None:
-            return MissesBayes(odds.event, belief, odds.posterior, news not in starts)
+        bayes = odds.posterior
+        if len(beliefs) == 1 and bayes is not None and not belief.low < bayes < belief.high:
+            return MissesBayes(odds.event, belief, bayes, news not in starts)
     for start, news in permutations(beliefs, 2) if len(beliefs) == 2 else ():
         prior, (belief, odds) = beliefs[start][0].said, beliefs[news]
-        ratio, is_own_start = odds.likelihood_ratio, start == _start_of(news, starts)
+        # News that changes the told prior brings more evidence than the likelihood ratio has.
+        is_own_start = start == _start_of(news, starts) and beliefs[start][1].prior == odds.prior
+        ratio = odds.likelihood_ratio
         if is_own_start and prior is not None and isinstance(ratio, Fraction) and ratio:
             bayes = prior * ratio / (prior * ratio + 1 - prior)
             if not belief.low <= bayes <= belief.high:
@@ -57,6 +61,9 @@ def _beliefs(subject: Subject, conflict: list[int]) -> _Beliefs:
         odds, bounds, given = odds_of(reply.question), belief_of(reply), reply.question.given
         if odds is None or bounds is None or bounds.low > bounds.high or events[given] in beliefs:
             return {}
+        relations = {relation for _, relation, _, _ in reply.links}
+        if bounds.low == bounds.high and STRICT in relations and TIE not in relations:
+            return {}  # at that one chance the acts only tie, so no belief gives the answer
         said = bounds.low if reply.stated is None and bounds.low == bounds.high else reply.stated
         beliefs[events[given]] = (
             Revealed(

@@ -29,6 +29,11 @@ def comparisons_table(record: Record, numbers: Iterable[int]) -> list[str | Grid
     return [Grid(rows), *[f"... and {counted(len(numbers), 'more comparison')}."] * bool(numbers)]
 
 
+def places(record: Record, numbers: Iterable[int]) -> str:
+    """Where the user finds these comparisons, as in "row 2; row 5"."""
+    return listed(dict.fromkeys(map(record.subject.place, numbers)), _MOST_NAMES, "; ")
+
+
 def definitions(record: FullRecord, worked: bool) -> Iterator[Section]:
     """With `worked`, a short family is listed whole, so that the page stands alone."""
     family, design = record.family, record.family.design

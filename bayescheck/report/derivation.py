@@ -11,7 +11,9 @@ _MOST_EVENTS, _MOST_TERMS = 4, 8  # that are worked through; the rest would repe
 
 
 def prior_times_likelihood(record: FullRecord) -> Iterator[Section]:
-    """What the stated odds imply after each piece of news, where they settle it."""
+    """What the stated odds imply after the conflict's news, or else after each piece of news."""
+    conflict = record.conflict.comparisons[:MOST_ROWS] if record.conflict else []
+    cited = {record.family[number - 1].given for number in conflict}
     rows: list[tuple[str, ...]] = [
         (
             each.given,
@@ -23,6 +25,7 @@ def prior_times_likelihood(record: FullRecord) -> Iterator[Section]:
             with_decimal(each.joint / each.total),
         )
         for each in record.implied_odds
+        if each.given in cited or not cited
     ]
     if rows:
         header = (

@@ -8,26 +8,25 @@ from axioms.support.numbers import decimal_text
 from bayescheck.records.subject import FullRecord
 from bayescheck.report import wording
 from bayescheck.report.axiom_table import axiom_section
-from bayescheck.report.citations import comparisons_table, definitions
+from bayescheck.report.citations import comparisons_table, definitions, places
 from bayescheck.report.derivation import derivation, prior_times_likelihood
 from bayescheck.report.noise import noise_sections
 from bayescheck.report.queries import query_sections
-from bayescheck.report.refutation import conflict_sections
+from bayescheck.report.refutation import conflict_sections, reason_in_words
 from bayescheck.report.sections import MOST_ROWS, Grid, Section, cut_short
 from bayescheck.report.theories import theory_sections
-from bayescheck.report.wording import TITLES, counted, listed, number_text, range_text
+from bayescheck.report.wording import TITLES, counted, listed, number_text, range_text, with_decimal
+from bayescheck.subjects.forced import has_forced_ties
 from representations.exact.algebraic import Algebraic
 from representations.theories.bayes.verdict import IF_NULL
 
 
 def result_outline(record: FullRecord, worked: bool = False) -> list[Section]:
     """The report's sections, with Bayes' rule in numbers if `worked`."""
-    subject = record.subject
-    stated = any(reply.stated is not None for reply in subject.examples)
     whose = f" for {wording.group_text(record)}" if record.group else ""
     return [
         Section(f"Verdict{whose}: {record.verdict}", list(_verdict(record))),
-        Section("Assumed", list(wording.assumptions_in_words(subject.design, stated))),
+        Section("Assumed", list(_assumed(record))),
         axiom_section(record),
         *_witnesses(record),
         *conflict_sections(record),
@@ -35,7 +34,7 @@ def result_outline(record: FullRecord, worked: bool = False) -> list[Section]:
         *prior_times_likelihood(record),
         *_mends(record),
         *noise_sections(record),
-        *_updating(record),
+        *(_updating(record) if worked or not record.reason else ()),
         *theory_sections(record),
         *_representation(record),
         *_bayes_rule(record),
@@ -46,6 +45,9 @@ def result_outline(record: FullRecord, worked: bool = False) -> list[Section]:
 
 def _verdict(record: FullRecord) -> Iterator[str]:
     yield wording.verdict_in_words(record)
+    if record.conflict and record.reason:
+        where = places(record, record.conflict.comparisons)
+        yield f"Why ({where}): {reason_in_words(record.reason)}"
     if record.fails_at is not None:
         yield f"Fails at: {TITLES[record.fails_at].lower()}. {wording.FAILURES[record.fails_at]}"
         yield wording.ABOUT_CHOICES
@@ -59,6 +61,14 @@ def _verdict(record: FullRecord) -> Iterator[str]:
         yield f"{counted(missing, 'blank answer')} counted as missing."
     if retest := record.subject.retest:
         yield wording.retest_in_words(retest)
+
+
+def _assumed(record: FullRecord) -> Iterator[str]:
+    subject = record.subject
+    stated = any(reply.stated is not None for reply in subject.examples)
+    yield from wording.assumptions_in_words(subject.design, stated)
+    if has_forced_ties(subject):
+        yield "A choice between acts that the design makes equal for every Bayesian is a tie."
 
 
 def _witnesses(record: FullRecord) -> Iterator[Section]:
@@ -121,16 +131,9 @@ def _updating(record: FullRecord) -> Iterator[Section]:
     for event, fitted in updating.fitted.items():
         bayes = updating.bayes[event]
         for state in fitted if fitted != bayes else ():
-            by_rule = "undefined" if bayes is None else number_text(bayes[state])
-            rows.append(
-                (
-                    event,
-                    str(state),
-                    number_text(updating.prior[state]),
-                    by_rule,
-                    number_text(fitted[state]),
-                )
-            )
+            by_rule = "undefined" if bayes is None else with_decimal(bayes[state])
+            prior = with_decimal(updating.prior[state])
+            rows.append((event, str(state), prior, by_rule, with_decimal(fitted[state])))
     header = ("given", "state", "prior", "Bayes' rule gives", "a belief that fits")
     utility = listed(
         (f"u({x}) = {number_text(value)}" for x, value in updating.utility.items()), 12
@@ -139,6 +142,12 @@ def _updating(record: FullRecord) -> Iterator[Section]:
         f"This is one example, with {utility}. Others may come closer, but in none does Bayes' "
         "rule fit every event."
     )
+    departures = len({event for event, *_ in rows})
+    if departures < len(updating.fitted):
+        note += " In this one it fits the events that are not listed."
+    if updating.minimal and departures > 1:
+        fitted_too = "those and also " * (departures < len(updating.fitted))
+        note += f" In none does it fit {fitted_too}even one that is listed."
     yield Section(
         "Beliefs that fit each event, beside Bayes' rule", [*cut_short(rows, header, "row"), note]
     )
@@ -194,7 +203,12 @@ def _representation(record: FullRecord) -> Iterator[Section]:
     if len(found) == len(shown) and all(each.pinned for each in found):
         parts.append("The data pin all of these down.")
     else:
-        parts.append("The example is not an estimate: it is one of the representations that fit.")
+        parts.append(
+            "The example is not an estimate. It is one representation: a utility and beliefs that "
+            "make every comparison."
+        )
+    if record.ranges and len(record.family.events) > 1 and record.verdict != IF_NULL:
+        parts.append("Representations that give no chance to some news are left out.")
     found = [each for each in found if wording.is_informative(each)]
     if any(not (each.outer.low_closed and each.outer.high_closed) for each in found):
         parts.append("A round bracket marks an end that no representation reaches.")

@@ -8,9 +8,9 @@ from axioms.preferences.family import Family
 from axioms.support.numbers import decimal_text
 from bayescheck.records.reasons import MissesBayes, OutsideHull, Reason, Revealed
 from bayescheck.records.subject import FullRecord
-from bayescheck.report.citations import comparisons_table
+from bayescheck.report.citations import comparisons_table, places
 from bayescheck.report.sections import Section
-from bayescheck.report.wording import TITLES, counted, number_text
+from bayescheck.report.wording import TITLES, number_text
 from representations.bilinear.proof import Leaf, leaves
 
 _MOST_TERMS = 8  # on a side of a mixture that is written out
@@ -24,16 +24,19 @@ def conflict_sections(record: FullRecord) -> Iterator[Section]:
     title = f"Conflict: these alone are violated ({minimal})"
     if len(numbers) == 1:
         title = "Conflict: this alone is violated"
-    told = [
-        f"{'This is' if len(numbers) == 1 else 'These are'} the witness against "
-        f"{TITLES[name].lower()}, above."
+    against = [
+        TITLES[name].lower()
         for name, finding in record.axioms.items()
         if finding.status == "violated"
         and finding.witness
         and set(finding.witness.comparisons) == set(numbers)
     ]
-    reasons = filter(None, (reason_in_words(record.reason), *told[:1], proof_in_words(record)))
-    yield Section(title, [*comparisons_table(record, numbers), *reasons])
+    proof = [proof_in_words(record) or ""]
+    if against:  # its own section has the comparisons, and a reason that needs no other proof
+        told = f"The witness against {against[0]}, above: {places(record, numbers)}."
+        yield Section(title, [told, *proof * (not record.proof_is_independent)])
+    else:
+        yield Section(title, [*comparisons_table(record, numbers), *proof])
 
 
 def reason_in_words(reason: Reason | None) -> str | None:
@@ -54,12 +57,8 @@ def proof_in_words(record: FullRecord) -> str | None:
     if isinstance(proof, Leaf) and len({event for _, event, _ in proof.comparisons}) == 1:
         return _mixture(proof, record.family)
     cases = sum(1 for _ in leaves(proof))
-    return (
-        "In the proof, a mixture of these comparisons contradicts the assumptions."
-        if cases == 1
-        else f"The proof has {counted(cases, 'case')}. In each, what is known there contradicts "
-        "itself or a mixture of these comparisons."
-    )
+    how = f"rules out each of {cases:,} cases" if cases > 1 else "mixes these comparisons"
+    return f"The proof {how}. --proof saves it, for bayescheck verify to check."
 
 
 def _misses_bayes(reason: MissesBayes) -> str:
@@ -67,14 +66,14 @@ def _misses_bayes(reason: MissesBayes) -> str:
     when = f" given {belief.given}" if belief.given else ""
     if belief.said is not None:
         said, right = _percentages(belief.said, bayes)
-        verb = "Said" if belief.is_stated else "This amounts to a chance of"
+        verb = "Said" if belief.is_stated else "This answer amounts to a chance of"
         text = f"{verb} {said} for {reason.event}"
     else:
         is_over = bayes <= belief.low
         end = belief.low if is_over else belief.high
         said, right = _percentages(end, bayes)
         sides = ("below", "above") if end == bayes else ("of at most", "of at least")
-        text = f"This takes a chance {sides[is_over]} {said} for {reason.event}"
+        text = f"This answer needs a chance {sides[is_over]} {said} for {reason.event}"
     source = "Bayes' rule gives" if reason.follows_news else "the known odds give"
     if reason.prior is not None:
         source = f"from their own prior of {_percentages(reason.prior)[0]}, {source}"
@@ -82,11 +81,14 @@ def _misses_bayes(reason: MissesBayes) -> str:
 
 
 def _outside_hull(reason: OutsideHull) -> str:
-    def chance(belief: Revealed) -> str:
-        if belief.said is not None:
-            return _percentages(belief.said)[0]
-        return " to ".join(_percentages(belief.low, belief.high))
+    def ends(belief: Revealed) -> list[Fraction]:
+        return [belief.low, belief.high] if belief.said is None else [belief.said]
 
+    def chance(belief: Revealed) -> str:
+        return " to ".join(texts[end] for end in ends(belief))
+
+    every = [end for belief in (reason.prior, *reason.posteriors) for end in ends(belief)]
+    texts = dict(zip(every, _percentages(*every), strict=True))
     *others, last = map(chance, reason.posteriors)
     *news, last_news = (str(each.given) for each in reason.posteriors)
     return (
@@ -109,11 +111,12 @@ def _mixture(leaf: Leaf, family: Family) -> str:
     """The weighted comparisons rank one mixture over another, which the assumptions forbid."""
     total = sum(abs(weight) for *_, weight in leaf.comparisons)
     used = [(family[index], weight) for index, _, weight in leaf.comparisons]
+    news = {each.given for each, _ in used}
     sides: tuple[Counter[str], Counter[str]] = Counter(), Counter()
     for each, weight in used:
         names = (each.left, each.right) if weight > 0 else (each.right, each.left)
         for side, name in zip(sides, names, strict=True):
-            side[f"{name} on {each.given}" if each.given and len(used) > 1 else name] += abs(weight)
+            side[f"{name} if {each.given}" if each.given and len(news) > 1 else name] += abs(weight)
     first, second = (
         " + ".join(
             act if weight == total else f"{number_text(Fraction(weight, total))} × {act}"
@@ -123,20 +126,23 @@ def _mixture(leaf: Leaf, family: Family) -> str:
     )
     if max(map(len, sides)) > _MOST_TERMS:
         first, second = "a mixture of one side of each", "the same mixture of their other sides"
-    elif len(used) > 1:
-        first, second = f"({first})", f"({second})"
+    else:
+        first, second = (f"({side})" if " × " in side else side for side in (first, second))
 
     relations = {each.relation for each, _ in used}
     rank = "better than" if ">" in relations else "at least as good as"
     rank = "exactly as good as" if relations == {"~"} else rank
     assumed = family.design.assumptions
     is_physical = not (leaf.products or assumed.prior) and assumed.utility != "linear"
-    truth = "it is no better" if ">" in relations else "it is worse"
+    truth = "the first is no better" if ">" in relations else "the first is worse"
     truth = truth if leaf.products else "they are worth the same"
     truth = "they pay the same" if is_physical else f"under the assumptions {truth}"
-    if len(used) == 1:
-        when = f"given {used[0][0].given}, " if used[0][0].given else ""
-        return f"The proof: {when}it makes {first} {rank} {second}, yet {truth}."
-    splices = ' An act "on" an event pays one fixed prize off it.'
-    text = f"The proof: mixed together, these make {first} {rank} {second}, yet {truth}."
-    return text + splices * any(each.given for each, _ in used)
+    makes = "it makes" if len(used) == 1 else "mixed together, these make"
+    claim = f"{makes} {first} {rank} {second}"
+    if len(news) > 1:
+        splice = '"f if A" is the act f on the event A, and one fixed prize off it.'
+        return f"The proof: {claim}, yet {truth}. Here {splice}"
+    given = news.pop()
+    if given:
+        return f"The proof: given {given}, {claim}, yet on that event, {truth}."
+    return f"The proof: {claim}, yet {truth}."

@@ -142,9 +142,9 @@ def _sensitivity(record: StudyRecord) -> Iterator[str]:
     if others := [each.other_prior for each in records if each.other_prior]:
         unsettled = sum(other.verdict == UNDECIDED for other in others)
         yield (
-            f"Some other prior{wording.KEEPING[others[0].keeping]} would fit "
-            f"{sum(other.fits for other in others):,} of {len(others):,}"
-            + (f", and {unsettled:,} more are undecided." if unsettled else ".")
+            f"For {sum(other.fits for other in others):,} of {len(others):,}, some other "
+            f"prior{wording.KEEPING[others[0].keeping]} would fit."
+            + (f" For {unsettled:,} more that is undecided." if unsettled else "")
         )
     slacks = [each.slack for each in records if each.slack]
     if enough := [slack.upper for slack in slacks if slack.upper is not None]:
@@ -168,7 +168,7 @@ def _distances(records: Sequence[Record]) -> Iterator[Section]:
             rows.append(("unsettled", f"{unsettled:,}"))
         parts: list[str | Grid] = [
             Grid(rows, ("answers to drop", "families")),
-            f"In all, {total} answers must be dropped.",
+            f"In all, {total} {'answer' if total == '1' else 'answers'} must be dropped.",
         ]
         if inexact := sum(not each.exact for each in known):
             parts.append(f"For {inexact:,} the search stopped short, and found only bounds.")

@@ -23,8 +23,8 @@ TITLES = AXIOMS | {
 }
 FAILURES = {
     "expected_utility": (
-        "At some event, no utility and belief that the assumptions allow fit even that event's "
-        "comparisons."
+        "The comparisons at one event (one piece of news, or none) fit no utility and belief that "
+        "the assumptions allow."
     ),
     "constant_act_consistency": (
         "Each event has expected utility by itself, but not with one utility for all."
@@ -150,7 +150,9 @@ def verdict_in_words(record: FullRecord) -> str:
             "then learned. After such news, Bayes' rule allows any belief."
         )
     if record.verdict == VIOLATED:
-        return f"No {agent} makes {these}."
+        design = record.family.design
+        is_free = not (design.order or design.assumptions.prior or design.assumptions.possible)
+        return f"{'No' if is_free else 'Under the assumptions below, no'} {agent} makes {these}."
     known = " No representation without a null event exists." if record.needs_null else ""
     broken = listed(
         TITLES[name].lower() for name, f in record.axioms.items() if f.status == VIOLATED
@@ -171,16 +173,19 @@ def assumptions_in_words(design: Design, beliefs_stated: bool) -> list[str]:
         ]
     odds = listed((known.formula(number_text) for known in assumed.prior), 4, "; ")
     lines.append(f"Known odds: {odds}." if odds else "No odds are known: the prior is free.")
+    if assumed.settings:
+        names = listed((name for name, _ in assumed.settings), 4)
+        lines.append(f"These are settings, which are starting points and not news: {names}.")
     if assumed.possible:
         lines.append(
             f"These have positive probability: {listed(name for name, _ in assumed.possible)}."
         )
     if beliefs_stated:
         half = decimal_text(50 * assumed.rounding)
+        is_small = 0 < assumed.rounding < Fraction(1, 50)
         lines.append(
-            f"A stated belief may be off by {half} of a percentage point."
-            if 0 < assumed.rounding < Fraction(1, 50)
-            else f"A stated belief may be off by {half} percentage points."
+            "A stated belief ranks a bet on its event against lotteries, and may be off by "
+            f"{half} {'of a percentage point' if is_small else 'percentage points'}."
         )
     return lines
 

@@ -5,6 +5,7 @@ from fractions import Fraction as F
 import pytest
 
 import bayescheck
+from bayescheck.analysis.reasons import reason_for
 from tests.helpers import EXAMPLES, ORDERED_URN, urn
 
 URNS = {"likelihoods": {"A": {"r": "2/3", "b": "1/3"}, "B": {"r": "1/3"}}}
@@ -35,7 +36,8 @@ def stating(design, event, *rows):
 def test_a_stated_belief_stands_beside_bayes_rule(block, rows, reason):
     result = stating({"signals": block}, "A", *rows)
     assert result.to_dict()["proof"]["reason"] == reason
-    assert words(result).index(reason) < words(result).index("The proof")
+    text = words(result)
+    assert text.index(reason) < text.index("Assumed") < text.index("The proof")
 
 
 def test_numbers_that_differ_are_not_rounded_into_one():
@@ -56,6 +58,55 @@ def test_a_prior_outside_its_posteriors(prior, is_outside):
     result = stating(design, "H", ("", prior), ("u", "60%"), ("d", "70%"))
     reason = f"The prior, {prior}, lies outside its posteriors, 60% and 70%."
     assert (reason in words(result), result.verdict == "violated") == (is_outside, is_outside)
+
+
+def test_a_prior_is_not_rounded_into_a_posterior():
+    events = {"H": ["Hu", "Hd"], "u": ["Hu", "Lu"], "d": ["Hd", "Ld"]}
+    design = {"states": ["Hu", "Hd", "Lu", "Ld"], "outcomes": [0, 1], "events": events}
+    rows = ("", "50%"), ("u", "50.01%"), ("d", "70%")
+    result = stating(design | {"assume": {"rounding": 0}}, "H", *rows)
+    assert "The prior, 50%, lies outside its posteriors, 50.01% and 70%." in words(result)
+
+
+def test_an_answer_that_no_belief_gives_is_not_read_as_a_belief():
+    odds = {"red": "1/3"}
+    result = bayescheck.check(urn("lose > on_red", utility="increasing", prior=odds))
+    assert result.verdict == "violated" and result.to_dict()["proof"]["reason"] is None
+
+
+def test_an_own_prior_is_not_updated_by_only_part_of_the_news():
+    """Learning "low" lowers the chance of A too, which the draw's likelihood ratio leaves out."""
+    states = [f"{s}{h}{x}" for s in "lh" for h in "AB" for x in "rb"]
+    events = {"A": [s for s in states if "A" in s], "low": states[:4], "low_r": ["lAr", "lBr"]}
+    events |= {"lA": states[:2], "lB": states[2:4]}
+    odds = {"A | low": "1/5", "lAr | lA": "2/3", "lBr | lB": "1/3"}
+    design = {"states": states, "outcomes": [0, 1], "events": events, "assume": {"prior": odds}}
+    result = stating(design, "A", ("", "50%"), ("low_r", "90%"))
+    assert reason_for(result.subject, [1, 2, 3, 4]) is None
+
+
+def test_a_refusal_that_rests_on_assumptions_says_so():
+    assumed = words(bayescheck.check(bayescheck.load(EXAMPLES / "base-rate.toml")))
+    assert "Under the assumptions below, no expected-utility maximiser" in assumed
+    assert "violated No expected-utility" in words(bayescheck.check(urn("on_red > on_red")))
+
+
+def test_acts_are_said_to_pay_the_same_only_where_they_do():
+    result = bayescheck.check(urn("red_or_yellow > on_red | not_yellow"))
+    assert result.to_dict()["proof"]["text"].endswith("yet on that event, they pay the same.")
+
+
+def test_a_conflict_that_is_a_witness_is_listed_once():
+    text = words(bayescheck.check(bayescheck.load(EXAMPLES / "ellsberg.toml")))
+    assert text.count("on_red > on_black") == 1
+    assert "The witness against independence, above: comparison 1; comparison 2." in text
+
+
+def test_bayes_rule_is_worked_within_a_setting():
+    settings = {"low": {"prior": {"A": "1/5"}}, "high": {"prior": {"A": "4/5"}}}
+    text = words(stating({"signals": URNS | {"settings": settings}}, "A", ("low_r", "90%")))
+    assert "low_r A 1/5 (0.2) 2/3 (0.667) 2/15 (0.133) 2/5 (0.4) 1/3 (0.333)" in text
+    assert "starting points and not news: low, high." in text
 
 
 def test_what_is_cited_is_defined():
