@@ -143,6 +143,6 @@ def _mixture(leaf: Leaf, family: Family) -> str:
         splice = '"f if A" is the act f on the event A, and one fixed prize off it.'
         return f"The proof: {claim}, yet {truth}. Here {splice}"
     given = news.pop()
-    if given:
-        return f"The proof: given {given}, {claim}, yet on that event, {truth}."
-    return f"The proof: {claim}, yet {truth}."
+    when = f"given {given}, " if given else ""
+    there = " on that event" if given and is_physical else ""
+    return f"The proof: {when}{claim}, yet {truth}{there}."

@@ -93,7 +93,7 @@ def test_a_refusal_that_rests_on_assumptions_says_so():
 
 def test_acts_are_said_to_pay_the_same_only_where_they_do():
     result = bayescheck.check(urn("red_or_yellow > on_red | not_yellow"))
-    assert result.to_dict()["proof"]["text"].endswith("yet on that event, they pay the same.")
+    assert result.to_dict()["proof"]["text"].endswith("yet they pay the same on that event.")
 
 
 def test_a_conflict_that_is_a_witness_is_listed_once():
