@@ -153,6 +153,8 @@ class PriorSet(_Named):
         if not act_and_event:
             return None
         act, event = self.premises.act(act_and_event[0]), self.premises.event(act_and_event[1])
+        # Any other event may be null, and then no prior gives the act a value there.
+        require(event in self.premises.conditioned_on, "no comparison is made at a value's event")
         return frozenset((state, frozenset(act[state].items())) for state in event)
 
     def value(self, prospect: Any) -> Coefficients:

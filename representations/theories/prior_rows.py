@@ -154,6 +154,10 @@ class PriorRows:
             family.event,
             dict(zip(map(key, masses), self.conditioned.values(), strict=True)),
             {key(form): k for form, _, k in facts},
+            {
+                block: self.conditioned.get(int(event), -1)
+                for block, event in enumerate(prospects.event[self.owners])
+            },
         )
 
     def solved(self, problem: DenseProblem, worst: int | None, budget: Budget) -> Any:

@@ -67,7 +67,8 @@ class Naming:
 
     `term(row, weight)` is a row's term in a mixture, and `comparison[row]` its comparison, or a
     negative number. Some facts hold only because of a comparison, as an event's mass does:
-    `belief_grounds` and `utility_grounds` say which, so that a core is violated by itself.
+    `belief_grounds` and `utility_grounds` say which, so that a core is violated by itself. A block
+    whose scale is an event's mass rests on that too, and has such a comparison in `block_grounds`.
     """
 
     belief: Callable[[int, int], Unknown]  # of a block and an entry
@@ -77,11 +78,13 @@ class Naming:
     event_of: Array  # for each of the family's comparisons
     belief_grounds: Mapping[tuple[int, ...], int]
     utility_grounds: Mapping[tuple[int, ...], int] = field(default_factory=dict)
+    block_grounds: Mapping[int, int] = field(default_factory=dict)
 
     def core(self, proof: Proof) -> Core:
-        used, masses, trusted = set[int](), set[int](), []
+        used, masses, blocks, trusted = set[int](), set[int](), set[int](), []
 
         def on_beliefs(form: Mapping[int, Array]) -> NamedForm:
+            blocks.update(block for block, part in form.items() if part.any())
             return [
                 [self.belief(block, i), fraction_text(n)]
                 for block, part in form.items()
@@ -94,6 +97,12 @@ class Naming:
                 return {"beliefs": on_beliefs(form)}
             return {"utility": named_form(self.utility, form)}
 
+        def relies_on(fact: dict[int, Array] | Array) -> None:
+            if isinstance(fact, dict):
+                masses.update(self.belief_grounds.get(key(part), -1) for part in fact.values())
+            else:
+                used.add(self.utility_grounds.get(key(fact), -1))
+
         def named(node: Proof) -> Step:
             if isinstance(node, Trusted):
                 trusted.append(node)
@@ -103,9 +112,10 @@ class Naming:
                 return {"kind": "solver"}
             if isinstance(node, Leaf):
                 used.update(self.comparison[row] for row, _, _ in node.comparisons)
+                blocks.update(block for _, block, _ in node.comparisons)
                 for each in node.products:
-                    used.add(self.utility_grounds.get(key(each.utility), -1))
-                    masses.update(self.belief_grounds.get(key(f), -1) for f in each.belief.values())
+                    relies_on(each.utility)
+                    relies_on(each.belief)
                 products = [
                     (on_beliefs(p.belief), named_form(self.utility, p.utility), p.weight)
                     for p in node.products
@@ -113,10 +123,7 @@ class Naming:
                 return mixture([self.term(row, w) for row, _, w in node.comparisons], products)
             if isinstance(node, Multiples):
                 for form, _ in node.parts:
-                    if isinstance(form, dict):
-                        masses.update(self.belief_grounds.get(key(f), -1) for f in form.values())
-                    else:
-                        used.add(self.utility_grounds.get(key(form), -1))
+                    relies_on(form)
                 parts = [named(part) | on_a_side(form) for form, part in node.parts]
                 return {"kind": "multiples", "parts": parts}
             if not isinstance(node, Split):
@@ -126,6 +133,7 @@ class Naming:
             return {"kind": "split", **side, "cases": {r: named(c) for r, c in node.cases.items()}}
 
         step = named(proof)
+        masses.update(self.block_grounds.get(block, -1) for block in blocks)
         rows = [row for row in used if row >= 0]
         events = set(self.event_of[rows].tolist())
         rows += [row for row in masses if row >= 0 and self.event_of[row] not in events]

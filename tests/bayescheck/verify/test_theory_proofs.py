@@ -77,3 +77,23 @@ def test_saved_proofs_of_version_2_keep_opening(name):
     assert json.loads(proof.read_text(encoding="utf-8"))["version"] == 2
     checked = run("verify", family, proof)
     assert checked.exit_code == 0 and "maxmin" in checked.output
+
+
+@pytest.mark.parametrize("name", ["maxmin", "maxmax"])
+def test_a_proof_may_not_suppose_mass_on_an_event_that_was_never_learned(name):
+    family = urn("on_red > on_black", prior={"yellow": 0}, **ORDERED)
+    found = bayescheck.check(family).theory(name)
+    assert found.verdict == "fits"
+    # Scaled to give yellow a mass of 1, which it cannot have, a prior would refute anything.
+    masses = (
+        [[["p", state], "1"] for state in family.states],
+        [[["p", "yellow", "win", "yellow"], "1"]],
+    )
+    gain = [[["u", "win"], "1"], [["u", "lose"], "-1"]]
+    products = [{"beliefs": mass, "utility": gain, "weight": "1"} for mass in masses]
+    forged = {
+        "verdict": "violated",
+        "steps": [{"kind": "mixture", "terms": [], "products": products}],
+    }
+    checked = offered(family, found.proof | {"theories": {name: forged}})
+    assert "no comparison is made at a value's event" in checked.reason

@@ -6,6 +6,7 @@ from hypothesis import assume, given, settings
 
 import bayescheck
 from bayescheck.analysis.theories import Ruling, rule, with_evidence
+from bayescheck.verify import fingerprint
 from representations.bilinear.proof import Core
 from representations.exact.budget import Budget
 from representations.theories import prior_rows
@@ -151,3 +152,17 @@ def test_tightening_alone_gives_the_same_verdicts(name, ordered, seed, monkeypat
     assert isinstance(found, Core) == (verdict == "violated")
     evidence = with_evidence(Ruling(name, verdict, found), family, Budget(work=0))
     assert bayescheck.verify_proof(family, evidence.proof)
+
+
+@pytest.mark.parametrize("name", ["maxmin", "maxmax"])
+def test_a_cores_proof_supposes_no_mass_that_the_core_does_not_ask_for(name):
+    # The first is impossible under any prior, and so under the one that the last has a scale for.
+    impossible = "on_red ~ lose" if name == "maxmax" else "black_or_yellow ~ win"
+    comparisons = [impossible, "on_red ~ on_black | not_yellow"]
+    assumed = {"utility": "increasing", "prior": {"red": "1/3"}}
+    family = urn(*comparisons, **assumed)
+    found = with_evidence(rule(name, family, Budget()), family, Budget(work=0))
+    # The others keep their numbers, and say nothing.
+    kept = (text if n in found.conflict else "win ~ win" for n, text in enumerate(comparisons, 1))
+    alone = urn(*kept, **assumed)
+    assert bayescheck.verify_proof(alone, found.proof | {"family": fingerprint(alone)})
