@@ -146,7 +146,7 @@ def utilities_near(
 ) -> Iterator[tuple[int, Array]]:
     """For each size, an exact utility of about that range near a point of the cone's span.
 
-    Ties may pin the utility down, so a point that is plainly rational is taken as it is.
+    Ties may pin the utility down, so a point that is plainly rational comes first as it is.
     """
     utility = floats(tastes.basis.ravel()).reshape(tastes.basis.shape) @ point
     if not np.ptp(utility) > 0:
@@ -154,9 +154,12 @@ def utilities_near(
     shares = (point / np.abs(point).max()).tolist()
     simple = [Fraction(share).limit_denominator(2000) for share in shares]
     is_plain = all(abs(a - b) < 1e-8 for a, b in zip(shares, simple, strict=True))
+    plain = whole(simple) if is_plain else None
     for size in sizes:
-        coordinates = whole(simple) if is_plain else nearest(np.array(shares), size)
-        yield size, primitive(product(tastes.basis, coordinates))
+        if plain is not None:
+            yield size, primitive(product(tastes.basis, plain))
+        if plain is None or size < np.abs(plain).max():
+            yield size, primitive(product(tastes.basis, nearest(np.array(shares), size)))
 
 
 def coordinates_of(cone: Cone, point: Array) -> Array:
@@ -182,6 +185,12 @@ class Kinked(Theory[Parameters]):
         """The engine's answer, with every one of these comparisons written out."""
 
     def decide_sample(self, rows: Array, budget: Budget) -> Parameters | Core:
+        if len(rows) < _FEW:
+            # The engine mostly settles so few in a tenth of the time that a descent takes to stall.
+            with suppress(Exhausted):
+                found = self.by_engine(rows, budget.within(_FIRST_ASKING))
+                if not isinstance(found, Core) or found.independent:
+                    return found
         paths = Paths(self.prospects, rows, self.on_rays)
         if core := self._core_among(paths.strict_cycle(), budget):
             return core

@@ -166,3 +166,10 @@ def test_a_cores_proof_supposes_no_mass_that_the_core_does_not_ask_for(name):
     kept = (text if n in found.conflict else "win ~ win" for n, text in enumerate(comparisons, 1))
     alone = urn(*kept, **assumed)
     assert bayescheck.verify_proof(alone, found.proof | {"family": fingerprint(alone)})
+
+
+@pytest.mark.parametrize("name", ["maxmin", "choquet"])
+@pytest.mark.parametrize("seed", [1, 3])
+def test_a_small_familys_utility_is_short(name, seed):
+    family = planted.family(Planted(name, 4, 3, 9), seed)
+    assert max(u.denominator for u in decided(name, family).parameters["utility"].values()) <= 20
