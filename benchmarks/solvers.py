@@ -9,8 +9,9 @@ next time, which is fair only on the same machine; the rest takes under a minute
 import argparse
 import json
 import sys
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -32,10 +33,26 @@ class Run:
     peer_agrees: bool | None
 
 
+@cache
+def peers_process():
+    return ProcessPoolExecutor(1)
+
+
+def apart(set_up, family, limit):
+    """SCIP sometimes aborts its process on a large family. That set-up then has no answer."""
+    try:
+        return peers_process().submit(set_up, family, limit).result()
+    except BrokenProcessPool:
+        peers_process.cache_clear()
+        print("A peer crashed:", set_up, file=sys.stderr)
+        return None, limit
+
+
 def best_peer(family, limit):
     """The quickest of all set-ups. Each gets no longer than the best so far has needed."""
     set_ups = [partial(peers.scip, normalised=True), peers.smt]
     set_ups += [peers.scip] * (family.design.order is None)
+    set_ups = [partial(apart, set_up) for set_up in set_ups]
     best = None, limit
     for set_up in set_ups:
         answer, seconds = set_up(family, best[1])
