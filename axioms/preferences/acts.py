@@ -1,6 +1,6 @@
 """Lotteries and acts as values: equal when their chances are, whatever they are called."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, ItemsView, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -58,6 +58,12 @@ class Lottery(Mapping[Any, Fraction]):
     def __len__(self) -> int:
         return len(self._chances)
 
+    def items(self) -> ItemsView[Any, Fraction]:
+        return self._chances.items()
+
+    def __eq__(self, other: object) -> bool:
+        return self._chances == (other._chances if isinstance(other, Lottery) else other)
+
     def __hash__(self) -> int:
         if self._hash is None:
             self._hash = hash(frozenset(self._chances.items()))
@@ -95,8 +101,10 @@ class Act(Mapping[Any, Lottery]):
         self._hash: int | None = None
         self._lotteries: dict[Any, Lottery] = {}
         for state, prize in prizes.items():
-            with located(f"state {quoted(state)}"):
-                self._lotteries[state] = Lottery.of(prize)
+            if not isinstance(prize, Lottery):
+                with located(f"state {quoted(state)}"):
+                    prize = Lottery.of(prize)
+            self._lotteries[state] = prize
 
     @classmethod
     def constant(cls, states: Iterable[Hashable], prize: Any) -> "Act":
@@ -106,7 +114,9 @@ class Act(Mapping[Any, Lottery]):
     def mix(self, other: "Act", weight: object) -> "Act":
         """State by state: this act's lottery with chance `weight`, else the other's."""
         self._require_same_states(other)
-        return Act({state: prize.mix(other[state], weight) for state, prize in self.items()})
+        pairs = {state: (prize, other[state]) for state, prize in self._lotteries.items()}
+        mixed = {(one, two): one.mix(two, weight) for one, two in set(pairs.values())}
+        return Act({state: mixed[pair] for state, pair in pairs.items()})
 
     def splice(self, event: Collection[Hashable], other: "Act") -> "Act":
         """fAg: this act on the event (a collection of states, or one), the other off it."""
@@ -127,6 +137,9 @@ class Act(Mapping[Any, Lottery]):
 
     def __len__(self) -> int:
         return len(self._lotteries)
+
+    def __eq__(self, other: object) -> bool:
+        return self._lotteries == (other._lotteries if isinstance(other, Act) else other)
 
     def __hash__(self) -> int:
         if self._hash is None:

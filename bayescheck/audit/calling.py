@@ -58,11 +58,11 @@ class Caller:
                     self._deliver(batch, answer)
             if begun is None:
                 return
-        if batches and (errors := self.loop.run(self._put_together(waiting, begun))):
+        if batches and (errors := self.loop.run(self._put_batches(waiting, begun))):
             raise errors[0]
         self.loop.require_wanted()
 
-    async def _put_together(self, waiting: Iterator[list[Call]], begun: Any) -> list[BaseException]:
+    async def _put_batches(self, waiting: Iterator[list[Call]], begun: Any) -> list[BaseException]:
         """After a failure no call is begun, but those in flight are paid for, and so are kept."""
         errors: list[BaseException] = []
 

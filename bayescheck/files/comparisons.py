@@ -40,10 +40,10 @@ class _Words:
         self.named = np.full((len(marks), 2), -1)  # as an act, and as an event
 
     def links(self, entries: list[Any]) -> Array:
-        links = self._plain(entries) if set(map(type, entries)) == {str} else None
+        links = self._links_in_bulk(entries) if set(map(type, entries)) == {str} else None
         return np.array(read_comparisons(self.design, entries)) if links is None else links
 
-    def _plain(self, entries: list[str]) -> Array | None:
+    def _links_in_bulk(self, entries: list[str]) -> Array | None:
         text = "\0\n\0".join(entries) + "\0\n"
         if text.count("\0") != 2 * len(entries) - 1:
             return None

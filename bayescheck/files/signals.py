@@ -64,6 +64,9 @@ class Signals:
                 elif isinstance(spec, list):
                     raise InputError(
                         'bounds go under [assume], like prior = { A = ["1/6", "1/2"] }.'
+                        if place.startswith("prior")
+                        else "likelihoods under [signals] are exact. For bounds, list the states "
+                        "and put the bounds under [assume]."
                     )
                 elif spec != "rest":
                     chance(spec)

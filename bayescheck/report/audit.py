@@ -35,7 +35,7 @@ def footnotes(audit: AuditRecord) -> list[str]:
     shown = (_leans(audit), habits.agreeing < habits.pairs, habits.refusals)
     rows = zip(_habit_rows(audit), shown, strict=True)
     lines += [f"{name}: {text}." for (name, text), is_shown in rows if is_shown]
-    return lines + [audit.stopped] * bool(audit.stopped)  # type: ignore[return-value]
+    return [*lines, audit.stopped] if audit.stopped else lines
 
 
 def audit_outline(audit: AuditRecord) -> list[Section]:

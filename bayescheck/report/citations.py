@@ -68,8 +68,8 @@ def _cited(record: FullRecord) -> Iterator[list[int]]:
     yield from (list(f.witness.comparisons) for f in record.axioms.values() if f.witness)
     yield record.conflict.comparisons if record.conflict else []
     yield record.noise.conflict or []
-    for each in (record, *record.explanations.values()):
-        yield each.distance.drop if each.distance else []
+    distances = [record.distance, *(each.distance for each in record.explanations.values())]
+    yield from (distance.drop for distance in distances if distance)
     yield from (each.conflict or [] for each in record.explanations.values())
 
 

@@ -23,7 +23,7 @@ from bayescheck.report import fitting_words as words
 from bayescheck.report.fitting_charts import fit_charts
 from bayescheck.report.fitting_words import interval, number, value_of, with_error
 from bayescheck.report.noise import confidence_text
-from bayescheck.report.sections import Grid, Section, Table
+from bayescheck.report.sections import Grid, Listing, Section
 from bayescheck.report.wording import counted, percent
 
 Parts = Iterator[str | Grid]
@@ -380,7 +380,7 @@ def _own(fit: GretherRecord, most: int) -> Parts:
         *["type"] * has_types,
         "mark",
     )
-    yield Table(rows, header, name=words.units(fit))
+    yield Listing(rows, header, name=words.units(fit))
     if len(fit.subjects) > most:
         yield f"... and {len(fit.subjects) - most:,} more. --csv saves them all."
     marks = Counter(each.weights.status for each in fit.subjects)

@@ -104,10 +104,11 @@ def _confidence_sets(noise: Noise, ranges: Ranges, design: Design) -> Iterator[S
 
 def _nearest(nearest: Representation, is_exact: bool, design: Design) -> Iterator[Section]:
     hypotheses = {name: design.event(name) for name in design.hypotheses}
+    everywhere = [(None, nearest.prior), *nearest.posteriors.items()]
     beliefs = {
         given: {name: sum(belief.get(s, 0) for s in states) for name, states in hypotheses.items()}
         or belief
-        for given, belief in {None: nearest.prior, **nearest.posteriors}.items()
+        for given, belief in everywhere
         if len(belief) > 1 and not (given is None and hypotheses and design.assumptions.settings)
     }
     rows = [(name, number_text(n)) for name, n in _left_open(design, nearest.utility, beliefs)]

@@ -8,7 +8,7 @@ from bayescheck.report.drawing import draw
 from bayescheck.report.figures import Axis, Chart, Diagrams, Drawing, Mark, Series
 from bayescheck.report.hasse import offending
 from bayescheck.report.outline import quantities, result_outline
-from bayescheck.report.sections import MOST_ROWS, Section, Table
+from bayescheck.report.sections import MOST_ROWS, Listing, Section
 from bayescheck.report.wording import TITLES, is_informative, range_text
 
 _MOST_EVENTS, _A_SAMPLE = 12, 4  # diagrams: all of so many, or else a few
@@ -107,4 +107,4 @@ def _comparisons(record: FullRecord) -> Iterator[Section]:
     header = "place", "given", "better act first", "witness against", "conflict", "distance"
     if rows:
         title = "Every comparison" if is_whole else "Every comparison at fault"
-        yield Section(title, [Table(rows, header, name="comparisons")])
+        yield Section(title, [Listing(rows, header, name="comparisons")])

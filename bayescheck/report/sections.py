@@ -16,7 +16,7 @@ class Grid:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table(Grid):
+class Listing(Grid):
     """A grid of any length, which a page lets its reader search and sort. `name` is a plural.
 
     The first `keys` columns say which row is which. A row opens to its `remarks`, and to the rows
@@ -26,7 +26,7 @@ class Table(Grid):
     name: str
     keys: int = 1
     remarks: Sequence[str] = ()
-    inner: "Table | None" = None
+    inner: "Listing | None" = None
     owners: Sequence[int] = ()
 
 

@@ -13,7 +13,7 @@ from bayescheck.report.noise import p_text
 from bayescheck.report.outline import result_outline
 from bayescheck.report.queries import query_sections
 from bayescheck.report.result_page import witnessed
-from bayescheck.report.sections import Grid, Table
+from bayescheck.report.sections import Grid, Listing
 from bayescheck.report.text import outline_text
 from bayescheck.report.wording import FAILURES, NOT_WORKED_OUT, TITLES, bounds_text, listed, percent
 from bayescheck.subjects.arms import person_column
@@ -34,7 +34,7 @@ def with_answers(records: Sequence[Record]) -> dict[int, Record]:
 
 def study_table(
     records: Sequence[Record], answers: Iterable[Answer], reasons: Mapping[Record, str | None]
-) -> Table:
+) -> Listing:
     """`answers` are those of the records `with_answers`, in order."""
     by = list(records[0].group)
     whose = person_column(by)
@@ -44,7 +44,7 @@ def study_table(
     has_totals = whose is not None and 1 < len(people) < len(records)
     folder, cites = _folder(records), has_every_answer(records)
     number_of = {name: number for number, name in enumerate(people)}
-    families = Table(
+    families = Listing(
         [(*record.group.values(), *_findings(record).values()) for record in records],
         (*by, *_findings(records[0])),
         name="subjects" if len(people) == len(records) else "families",
@@ -59,7 +59,7 @@ def study_table(
         return families
     rows = [(str(name), *_totals(own).values()) for name, own in people.items()]
     name = "subjects" if str(whose).casefold() == "subject" else f"totals by {whose}"
-    return Table(rows, (str(whose), *_totals(records[:1])), name=name, inner=families)
+    return Listing(rows, (str(whose), *_totals(records[:1])), name=name, inner=families)
 
 
 def _folder(records: Sequence[Record]) -> str:
@@ -143,7 +143,7 @@ def _remarks(record: Record, reason: str | None, cites: bool) -> str:
     return "\n".join(lines)
 
 
-def _answers(records: Sequence[Record], answers: Iterator[Answer], folder: str) -> Table:
+def _answers(records: Sequence[Record], answers: Iterator[Answer], folder: str) -> Listing:
     is_whole, cells = has_every_answer(records), cache(_cells)
     rows, owners = [], []
     for owner, record in with_answers(records).items():
@@ -169,7 +169,7 @@ def _answers(records: Sequence[Record], answers: Iterator[Answer], folder: str) 
         *("distance", "witness against"),
     )
     name = "answers" if is_whole else "answers at fault"
-    return Table(rows, header, name=name, keys=len(records[0].group), owners=owners)
+    return Listing(rows, header, name=name, keys=len(records[0].group), owners=owners)
 
 
 def _cells(found: Assessment) -> tuple[str, ...]:

@@ -60,8 +60,8 @@ def given_types(
 
     found = climb(components, start, shares)
     spread = (found.chances * (at(found.parameters)[2] @ sigma)).sum(axis=0)
-    levels = int(np.sum(at(found.parameters)[0] * len(logs) >= min(0.5, len(logs) / len(sigma))))
-    return GivenTypes(found, spread / np.maximum(found.chances.sum(axis=0), 1e-300), levels)
+    in_use = int(np.sum(at(found.parameters)[0] * len(logs) >= min(0.5, len(logs) / len(sigma))))
+    return GivenTypes(found, spread / np.maximum(found.chances.sum(axis=0), 1e-300), in_use)
 
 
 def _by_level(

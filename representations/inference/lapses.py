@@ -56,7 +56,7 @@ def regress_with_lapses(
 
     def loss(point: Array) -> tuple[float, Array]:
         value, gradient = each(point)
-        return -shares @ value, -shares @ gradient
+        return float(-shares @ value), -shares @ gradient
 
     def best(starts: list[Array], held: range | tuple[int, ...] = ()) -> OptimizeResult:
         bounds = [(null[j], null[j]) if j in held else (None, None) for j in range(width)]

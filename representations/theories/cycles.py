@@ -55,9 +55,9 @@ class Paths:
             np.append(relations, tastes.relations),
             budget,
         )
-        pairs = (
-            found.indices[found.indices < len(upper)] if isinstance(found, linear.Mixture) else []
-        )
+        if not isinstance(found, linear.Mixture):
+            return self._comparisons([])
+        pairs = found.indices[found.indices < len(upper)]
         paths = (graph.path(upper[i], lower[i], bool(relations[i] == STRICT)) for i in pairs)
         return self._comparisons([edge for path in paths for edge in path])
 

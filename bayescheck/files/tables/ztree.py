@@ -42,7 +42,7 @@ def read(cells: Grid, name: str | None) -> Table:
         raise unknown("z-Tree table", name or "subjects", tables.take(is_header).values)
     body = np.flatnonzero(is_wanted & ~is_header & (everything > headers[0]))
     whole = cells.under(headers, body, filler="", skip=3)
-    table = replace(whole, read=lambda place: whole.column(place).mapped(_plain))
+    table = replace(whole, read=lambda place: whole.column(place).mapped(_unquoted))
     return table.with_columns(
         {
             table.spare("session"): lambda: cells.column(0, body),
@@ -51,6 +51,6 @@ def read(cells: Grid, name: str | None) -> Table:
     )
 
 
-def _plain(cell: str) -> str:
+def _unquoted(cell: str) -> str:
     """Text is in quotes, and a variable that does not exist yet is a dash."""
     return "" if cell == "-" else cell.removeprefix('"').removesuffix('"')

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from bayescheck.files.escaping import printable
 from bayescheck.report.html import svg
 from bayescheck.report.html.tables import Browser
-from bayescheck.report.sections import Section, Table
+from bayescheck.report.sections import Listing, Section
 
 # How a word in a cell, or at the end of a title, is coloured.
 TONES = (
@@ -24,7 +24,7 @@ TONES = (
 
 def page(title: str | None, sections: Sequence[Section]) -> str:
     """With no title, just the fragment. Only the page's own style and script may run in it."""
-    has_table = any(isinstance(part, Table) for section in sections for part in section.parts)
+    has_table = any(isinstance(part, Listing) for section in sections for part in section.parts)
     style = _asset("tabulator/tabulator.min.css") * has_table + _asset("page.css")
     script = _script() * has_table
     policy = (

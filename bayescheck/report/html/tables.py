@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bayescheck.files.escaping import printable
-from bayescheck.report.sections import Grid, Table
+from bayescheck.report.sections import Grid, Listing
 
 _FIRST_ROWS = 50  # that are there to read even where scripts do not run
 
@@ -15,7 +15,7 @@ _FIRST_ROWS = 50  # that are there to read even where scripts do not run
 class Browser:
     """`data` is JSON, deflated and in base 64, so no text in it can end an element."""
 
-    def __init__(self, table: Table, tones: Mapping[str, str]) -> None:
+    def __init__(self, table: Listing, tones: Mapping[str, str]) -> None:
         levels = [_level(table)]
         inner = table.inner
         while inner and inner.rows:
@@ -34,7 +34,7 @@ class Browser:
         )
 
 
-def _level(table: Table) -> dict[str, Any]:
+def _level(table: Listing) -> dict[str, Any]:
     """A column that says the same in every row becomes a phrase, or nothing if it is empty."""
     columns, same = [], []
     for place, title in enumerate(map(printable, table.header or ())):

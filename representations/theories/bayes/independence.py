@@ -4,6 +4,7 @@ It is violated when, at one event, some mixture of comparisons (ties either way 
 one among them, has the same act on both sides. That is a linear system, so this axiom lives here.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -159,11 +160,12 @@ def _witness(family: Family, mixture: Mixture) -> Witness:
     order = np.argsort(mixture.indices)
     indices, weights = mixture.indices[order].tolist(), mixture.weights[order].tolist()
     total = sum(map(abs, weights))
+    sides: tuple[Counter[str], ...] = Counter(), Counter()
+    for index, weight in zip(indices, weights, strict=True):
+        names = (family[index].left, family[index].right)[:: 1 if weight > 0 else -1]
+        for side, name in zip(sides, names, strict=True):
+            side[name] += abs(weight)
     shares = [fraction_text(Fraction(abs(weight), total)) for weight in weights]
-    sides = [
-        (family[i].left, family[i].right)[:: 1 if w > 0 else -1]
-        for i, w in zip(indices, weights, strict=True)
-    ]
     if sum(map(len, shares)) > 120 or len(shares) > 6:
         mixed = (
             f"A mixture of the {len(shares)} acts ranked higher (either one, in a tie) is the same "
@@ -171,8 +173,11 @@ def _witness(family: Family, mixture: Mixture) -> Witness:
         )
     else:
         better, worse = (
-            " + ".join(f"{share} {pair[side]}" for share, pair in zip(shares, sides, strict=True))
-            for side in (0, 1)
+            " + ".join(
+                name if weight == total else f"{fraction_text(Fraction(weight, total))} {name}"
+                for name, weight in side.items()
+            )
+            for side in sides
         )
         mixed = f"The mixture {better} is the same act as {worse}"
     return Witness.of(indices, f"{mixed}, yet these comparisons make it strictly better.")

@@ -206,7 +206,8 @@ def test_bayesians_who_differ_in_noise_are_of_the_bayesian_type():
 
 def test_careful_bayesians_rounding_is_not_taken_for_other_weights():
     careless = beliefs([(1, 1)] * 20, places=1)
-    table = pd.concat([beliefs([(1, 1)] * 150, 0, places=1), careless.eval("subject = subject + 150")])
+    careful = beliefs([(1, 1)] * 150, 0, places=1)
+    table = pd.concat([careful, careless.eval("subject = subject + 150")])
     found = fitted(table, DESIGN | {"assume": {"rounding": "10%"}})
     assert min(numbers(found.pooled, "p")) < 0.001 and "no departure" in str(found)
     assert not fitted(beliefs([(0.9, 1)] * 150)).overall.may_be_noise

@@ -173,14 +173,12 @@ def test_the_verifier_shares_no_code_with_the_search():
 
 def test_a_one_step_proof_is_told_in_words():
     same = bayescheck.check(ONE_STEP).to_dict()["proof"]["text"]
-    assert "(1/2 × on_red + 1/2 × black_or_yellow). The mixture is the same act as" in same
+    assert "(1/2 × on_red + 1/2 × black_or_yellow) better than (1/2 × on_black" in same
+    assert "yet they pay the same" in same
     worse = bayescheck.check(urn("on_red > red_or_yellow", utility="increasing")).to_dict()[
         "proof"
     ]["text"]
-    assert (
-        "The chosen act (on_red) is no better than the rejected act (red_or_yellow) in any state"
-        in worse
-    )
+    assert "on_red better than red_or_yellow, yet under the assumptions the first is no" in worse
 
 
 def test_a_study_is_not_verified_while_a_proof_is_missing(tmp_path):
