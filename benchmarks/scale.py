@@ -10,10 +10,13 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import networkx as nx
+import numpy as np
+import pandas as pd
 from timing import duration, print_table, timed
 
 import bayescheck
 from axioms.support.relation import TIE
+from bayescheck.files.families import to_data
 from tests.simulated import complete
 
 CASES = {"Bayesian": None, "one reversed at Ω": 0, "one reversed at an event": 300}
@@ -28,6 +31,17 @@ def check(family):
         return result.verdict, result.axioms
 
     return work
+
+
+def as_study(family):
+    """The same comparisons as one subject's rows in a table, freshly loaded."""
+    design = to_data(bayescheck.Family(family.design, family.links[:0]))
+    better, relation, worse, given = family.links.T
+    acts, events = np.array(family.design.acts.names), np.array(family.design.events.names)
+    columns = {"left": acts[better], "right": acts[worse], "given": events[given]}
+    table = pd.DataFrame({"subject": 1, **columns, "relation": np.where(relation == TIE, "~", ">")})
+    study = bayescheck.load_study(design, table)
+    return lambda: [(result.verdict, result.axioms) for result in bayescheck.check_study(study)]
 
 
 def with_networkx(family):
@@ -60,6 +74,7 @@ def measure(acts, lotteries, reverse):
         min(seconds for _, seconds in runs),
         peak,
         allocated,
+        min(timed(as_study(family), repeats=1)[1] for _ in range(2)),
         with_networkx(family),
     )
 
@@ -72,7 +87,7 @@ def main():
                 small, large = (
                     pool.submit(measure, acts, lotteries, reverse).result() for acts in (100, 1000)
                 )
-                verdict, ours, peak, allocated, theirs = large
+                verdict, ours, peak, allocated, in_study, theirs = large
                 growth = f"{ours / small[1]:.1f}×, {allocated / small[3]:.1f}×"
                 acts = "lottery" if lotteries else "sure"
                 rows.append(
@@ -80,8 +95,8 @@ def main():
                         f"{name}, {acts} acts",
                         verdict,
                         duration(ours),
+                        duration(in_study),
                         duration(theirs),
-                        f"{ours / theirs:.2f}",
                         f"{peak / 1e6:.0f} MB",
                         growth,
                     )
@@ -90,9 +105,9 @@ def main():
         (
             "Family",
             "Verdict",
-            "bayescheck",
+            "`check`",
+            "`check_study`",
             "networkx",
-            "Share",
             "Peak memory",
             "Growth in time, memory",
         ),

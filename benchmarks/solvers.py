@@ -8,8 +8,8 @@ next time, which is fair only on the same machine; the rest takes under a minute
 
 import argparse
 import json
+import multiprocessing
 import sys
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -20,6 +20,8 @@ from timing import duration, print_table, timed
 
 import bayescheck
 from tests.simulated import AGENTS, SIZES, Kind, kinds, simulate
+
+BUILDING = 12  # seconds in which a peer's largest model is built
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,17 @@ class Run:
 
 @cache
 def peers_process():
-    return ProcessPoolExecutor(1)
+    return multiprocessing.Pool(1)
 
 
 def apart(set_up, family, limit):
-    """SCIP sometimes aborts its process on a large family. That set-up then has no answer."""
+    """On a large family SCIP can abort, or run far past its limit. It then has no answer."""
     try:
-        return peers_process().submit(set_up, family, limit).result()
-    except BrokenProcessPool:
+        return peers_process().apply_async(set_up, (family, limit)).get(2 * limit + BUILDING)
+    except multiprocessing.TimeoutError:
+        peers_process().terminate()
         peers_process.cache_clear()
-        print("A peer crashed:", set_up, file=sys.stderr)
+        print("No answer from", set_up, file=sys.stderr)
         return None, limit
 
 
