@@ -15,7 +15,7 @@ import bayescheck
 B, V = "bayesian", "violated"
 # A design, a table, and either each subject's verdict or words that the refusal must have.
 CASES = [
-    ("seen-column/design.toml", "answers.csv", 'the column "seen"'),
+    ("seen-column/design.toml", "answers.csv", {"p1": B, "p2": V}),
     ("dropout/offer.toml", "offer.csv", {"p1": B, "p3": B, "p2": None}),
     ("dropout/prior.toml", "prior.csv", {"p1": B, "p3": B, "p2": None}),
     ("z-tree/design.toml", "session.xls", {"1": B, "2": V}),
@@ -52,11 +52,6 @@ def checks(shared):
         found = verdicts(files / design, (files / design).parent / table)
         is_right = isinstance(found, str) and right in found if isinstance(right, str) else None
         yield f"{Path(design).parent.name}/{table}", is_right or found == right, found
-
-    mended = tomllib.loads((files / "seen-column/design.toml").read_text(encoding="utf-8"))
-    mended["signals"]["seen"] = "seen"
-    found = verdicts(mended, files / "seen-column/answers.csv")
-    yield "seen-column, as the message says to mend it", found == {"p1": B, "p2": V}, found
 
     folder = files / "descending-list"
     found = list(
