@@ -137,12 +137,17 @@ def _nodes_of_distinct_events(graphs: Graphs) -> Iterator[Array]:
     for run in graphs.runs:
         nodes: list[int] = []
         for event in run:
-            indices = family.by_event[event]
-            left, right = family.left[indices], family.right[indices]
-            pairs = np.sort(np.minimum(left, right) * len(family.acts) + np.maximum(left, right))
-            if pairs.tobytes() not in seen:
-                seen.add(pairs.tobytes())
-                nodes += range(graphs.first_node[event], graphs.first_node[event + 1])
+            own = slice(graphs.first_node[event], graphs.first_node[event + 1])
+            if graphs.is_constant[own].any():
+                indices = family.by_event[event]
+                ends = family.left[indices], family.right[indices]
+                asked = [np.sort(np.minimum(*ends) * len(family.acts) + np.maximum(*ends))]
+            else:  # with no ranking of prizes to rest on, only what is connected matters
+                component = graphs.whole.component[own]
+                asked = [graphs.node_act[own], component - component[:1]]
+            if (key := tuple(each.tobytes() for each in asked)) not in seen:
+                seen.add(key)
+                nodes += range(own.start, own.stop)
         yield np.array(nodes, dtype=np.int64)
 
 
