@@ -6,7 +6,6 @@ R package gmoTree) and a Qualtrics one (from the R package qualtRics).
 
 import subprocess
 import sys
-import tomllib
 import tracemalloc
 from pathlib import Path
 
