@@ -35,6 +35,24 @@ def bends(family):
     return utility_cone(family.design, True).facts[:-1]
 
 
+def scip_model(limit):
+    model = pyscipopt.Model()
+    model.hideOutput()
+    model.setParam("timing/clocktype", 1)  # processor time
+    model.setParam("limits/time", limit)
+    return model
+
+
+def scip_answer(model, limit):
+    started = time.process_time()
+    try:
+        model.optimize()
+    except Exception:  # it raises nothing narrower on numerical trouble
+        return None, limit
+    seconds = time.process_time() - started
+    return {"optimal": True, "infeasible": False}.get(model.getStatus()), seconds
+
+
 def scip(family, limit, normalised=False):
     """Rows are linear in shared products w = μu, whose column sums are given to the relaxation.
 
@@ -47,10 +65,7 @@ def scip(family, limit, normalised=False):
     # SCIP has no strict inequalities. A margin near its tolerance of 1e-6 stalls it, and a wide
     # one wrongly refutes large families.
     margin = max(0.01 / len(family), 5e-6)
-    model = pyscipopt.Model()
-    model.hideOutput()
-    model.setParam("timing/clocktype", 1)  # processor time
-    model.setParam("limits/time", limit)
+    model = scip_model(limit)
     prior = [model.addVar(lb=0, ub=1) for _ in range(unknowns)]
     utility = [model.addVar(lb=0, ub=1) for _ in range(outcomes)]
     products = [[model.addVar(lb=0, ub=1) for _ in utility] for _ in prior]
@@ -81,13 +96,7 @@ def scip(family, limit, normalised=False):
     for row, relation in zip(rows, relations, strict=True):
         gap = pyscipopt.quicksum(row[s, x] * products[s][x] for s, x in np.argwhere(row))
         model.addCons(gap == 0 if relation == TIE else gap >= margin * (relation == STRICT))
-    started = time.process_time()
-    try:
-        model.optimize()
-    except Exception:  # it raises nothing narrower on numerical trouble
-        return None, limit
-    seconds = time.process_time() - started
-    return {"optimal": True, "infeasible": False}.get(model.getStatus()), seconds
+    return scip_answer(model, limit)
 
 
 def smt(family, limit, solvers=(Z3_COMPLETE, z3.SimpleSolver)):

@@ -12,6 +12,7 @@ from itertools import pairwise, permutations
 import numpy as np
 import pyscipopt
 import z3
+from peers import Z3_COMPLETE, scip_answer, scip_model
 
 from axioms.support.relation import STRICT, TIE, WEAK
 from representations.theories.capacities import Integrals, Layout
@@ -105,10 +106,7 @@ def capacity(prospects, order, rest_is_won, relation):
 
 def scip(rows, limit):
     """Each product is one shared unknown. SCIP has no strict rows, so they get a margin of 1e-5."""
-    model, unknowns = pyscipopt.Model(), {(): 1}
-    model.hideOutput()
-    model.setParam("timing/clocktype", 1)
-    model.setParam("limits/time", limit)
+    model, unknowns = scip_model(limit), {(): 1}
 
     def unknown(term):
         if term not in unknowns:
@@ -121,13 +119,7 @@ def scip(rows, limit):
         size = max([1, *map(abs, row.values())])
         total = pyscipopt.quicksum(c / size * unknown(term) for term, c in row.items() if c)
         model.addCons(total == 0 if relation == TIE else total >= 1e-5 * (relation == STRICT))
-    started = time.process_time()
-    try:
-        model.optimize()
-    except Exception:  # it raises nothing narrower on numerical trouble
-        return None, limit
-    seconds = time.process_time() - started
-    return {"optimal": True, "infeasible": False}.get(model.getStatus()), seconds
+    return scip_answer(model, limit)
 
 
 def smt(make):
@@ -163,7 +155,7 @@ def smt(make):
 
 
 # Z3's linearising procedure suits some families, and its complete one others.
-SET_UPS = (smt(z3.SimpleSolver), scip, smt(lambda: z3.SolverFor("QF_NRA")))
+SET_UPS = (smt(z3.SimpleSolver), scip, smt(Z3_COMPLETE))
 
 
 def best(name, family, limit):
