@@ -14,7 +14,7 @@ import numpy as np
 from axioms.support.arrays import Array, classes, integers, primitive, product
 from axioms.support.relation import STRICT, TIE, WEAK, satisfied
 from representations.exact.kernels import kernel
-from representations.exact.linear import unit_rows
+from representations.exact.linear import floats, unit_rows
 
 # Each fact carries a tag that says where it came from. A positive tag is a case in a proof.
 GIVEN = 0
@@ -47,6 +47,11 @@ class Cone:
     @property
     def size(self) -> int:
         return self.basis.shape[1]
+
+    @property
+    def float_basis(self) -> Array:
+        """The basis in floats, up to one positive factor for all its entries."""
+        return floats(self.basis.ravel()).reshape(self.basis.shape)
 
     @cached_property
     def units(self) -> Array:

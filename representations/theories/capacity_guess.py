@@ -43,7 +43,7 @@ class CapacitySurface:
 
     def __init__(self, prospects: Prospects, layout: Layout, tastes: Cone) -> None:
         self.prospects, self.layout, self.size = prospects, layout, tastes.size
-        on_outcomes = floats(tastes.basis.ravel()).reshape(tastes.basis.shape)
+        on_outcomes = tastes.float_basis
         self.prizes = (prospects.chances @ on_outcomes)[layout.lottery] * layout.sign[:, None]
         self.prizes /= np.ptp(on_outcomes, axis=0).max(initial=1e-300)
         self.on_tastes = tastes.units

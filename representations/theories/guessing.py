@@ -24,7 +24,7 @@ from representations.bilinear.cone import Cone
 from representations.bilinear.proof import Core
 from representations.exact.budget import Budget, Exhausted
 from representations.exact.kernels import kernel
-from representations.exact.linear import floats, whole
+from representations.exact.linear import whole
 from representations.exact.sampling import generate_rows
 from representations.theories.cycles import Paths
 from representations.theories.theory import Parameters, Theory
@@ -148,7 +148,7 @@ def utilities_near(
 
     Ties may pin the utility down, so a point that is plainly rational comes first as it is.
     """
-    utility = floats(tastes.basis.ravel()).reshape(tastes.basis.shape) @ point
+    utility = tastes.float_basis @ point
     if not np.ptp(utility) > 0:
         return
     shares = (point / np.abs(point).max()).tolist()

@@ -17,7 +17,7 @@ from representations.bilinear.cone import Cone, side_by_side
 from representations.bilinear.problem import STRUCTURAL, DenseProblem
 from representations.bilinear.search import solve
 from representations.exact.budget import WORK_PER_SECOND, Budget, Exhausted
-from representations.exact.linear import floats, unit_rows
+from representations.exact.linear import unit_rows
 from representations.theories.steps import Naming, Step, Unknown, key
 from representations.theories.theory import Theory
 from representations.theories.tightening import IN_A_CASE, Cell, Ordering, Tightening
@@ -184,7 +184,7 @@ class PriorRows:
     @cached_property
     def _ordering(self) -> Ordering:
         prospects, priors, sense = self.prospects, self.theory.priors, self.sense
-        basis = floats(priors.basis.ravel()).reshape(priors.basis.shape)
+        basis = priors.float_basis
         totals, chances = np.abs(basis).sum(axis=0), sense * prospects.chances
         basis, used = (basis / totals).T, {j for link in self.links for j in link}
         return Ordering(

@@ -71,10 +71,10 @@ class PriorSetSurface:
         is_owner = np.bincount(self.lower, minlength=len(self.used)) * ~self.is_certain > 0
         self.owners, self.own = is_owner.nonzero()[0], np.maximum(is_owner.cumsum() - 1, 0)
 
-        on_states = floats(priors.basis.ravel()).reshape(priors.basis.shape)
+        on_states = priors.float_basis
         self.totals = np.abs(on_states).sum(axis=0)
         self.on_states = on_states = on_states / self.totals
-        on_outcomes = floats(tastes.basis.ravel()).reshape(tastes.basis.shape)
+        on_outcomes = tastes.float_basis
         self.ranges = np.ptp(on_outcomes, axis=0)
         payoffs = (prospects.chances @ (on_outcomes / self.ranges))[prospects.lotteries[self.used]]
         self.payoffs = sense * on_states.T @ payoffs  # [prospect, prior's, utility's coordinate]
